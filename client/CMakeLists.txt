@@ -1,0 +1,2 @@
+fftune_headers(client)
+add_subdirectory(cli)

@@ -1,0 +1,127 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "client/cli/command.hpp"
+#include "db/paths.hpp"
+#include "engine/problem/workload.hpp"
+#include "tuner/tuner.hpp"
+
+namespace fftune::cli {
+namespace {
+
+constexpr double longest_budget = 7 * 24 * 3600;
+constexpr int most_jobs = 1024;
+
+struct TuneArguments {
+  Targets targets;
+  double budget = TuneOptions().budget;
+  std::string strategy = "adaptive";
+  int jobs = 0;
+};
+
+volatile std::sig_atomic_t interrupted = 0;
+
+/// One line on a terminal, rewritten in place.
+class ProgressLine {
+ public:
+  ProgressLine(std::string title, double budget) : title_(std::move(title)), budget_(budget) {}
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine() {
+    if (terminal_) std::fputs("\r\033[K", stderr);
+  }
+
+  void show(const TuneProgress& progress) {
+    if (!terminal_ || progress.seconds < next_) return;
+    next_ = progress.seconds + 0.1;
+    fmt::print(stderr, "\r\033[K{}  {:.1f}/{:g} s  {} tried{}", title_, progress.seconds, budget_,
+               progress.trials,
+               progress.best_seconds > 0 ? "  best " + duration(progress.best_seconds) : "");
+  }
+
+ private:
+  std::string title_;
+  double budget_;
+  double next_ = 0;
+  bool terminal_ = isatty(STDERR_FILENO) != 0;
+};
+
+Json present(const TuneReport& report, const Problem& problem, const Output& output) {
+  const db::Result& result = report.result;
+  const auto seconds = [](int64_t ns) { return static_cast<double>(ns) * 1e-9; };
+  const double gain = seconds(result.default_ns) / seconds(result.time_ns);
+  std::vector<std::string> reasons;
+  for (const auto& [reason, count] : report.rejections)
+    reasons.push_back(fmt::format("{} {}", count, reason));
+  output.line(fmt::format(
+      "{} on {}\n  default   {}\n  best      {}  ({}; the {} {}{})\n  recipe    {}\n  error     "
+      "{:.1e}\n"
+      "  tried     {} candidates in {:.1f} s{}\n  rejected  {}",
+      result.problem, result.device,
+      result.default_ns > 0 ? duration(seconds(result.default_ns)) : "failed",
+      duration(seconds(result.time_ns)),
+      result.default_ns > 0 ? fmt::format("{:.2f}x", gain) : "verified", report.holder,
+      report.displaced ? "is replaced" : "stays",
+      result.timed_batch < problem.batch
+          ? fmt::format("; timed on a batch of {}", result.timed_batch)
+          : "",
+      summary(report.recipe), result.error, report.trials, report.seconds,
+      report.resumed > 0 ? fmt::format(", after {} in earlier runs", report.resumed) : "",
+      reasons.empty() ? "none" : fmt::format("{}", fmt::join(reasons, ", "))));
+  return {{"device", result.device},
+          {"default_us", result.default_ns > 0 ? Json(seconds(result.default_ns) * 1e6) : Json()},
+          {"best_us", seconds(result.time_ns) * 1e6},
+          {"copy_us", seconds(result.copy_ns) * 1e6},
+          {"timed_batch", result.timed_batch},
+          {"relative_error", result.error},
+          {"replaced", report.displaced},
+          {"recipe", Json::parse(result.recipe)},
+          {"tried", report.trials},
+          {"tried_earlier", report.resumed},
+          {"rejected", report.rejections},
+          {"seconds", report.seconds}};
+}
+
+void tune(const TuneArguments& arguments, Output& output) {
+  if (!(arguments.budget > 0 && arguments.budget <= longest_budget)) {
+    throw Error(Errc::invalid_argument, "--budget must be more than 0 seconds and at most a week");
+  }
+  const std::vector<Problem> problems = read_problems(arguments.targets.arguments);
+  db::Database database(db::database_path(), db::Access::create);
+  Tuner tuner(database, arguments.targets.device, arguments.jobs);
+  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { interrupted = 1; });
+  size_t number = 0;
+  for_each_problem(problems, output, [&](const Problem& problem) {
+    std::optional<ProgressLine> line;
+    line.emplace(fmt::format("[{}/{}] {}", ++number, problems.size(), to_token(problem)),
+                 arguments.budget);
+    const TuneReport report = tuner.tune(
+        problem,
+        {arguments.budget, arguments.strategy == "exhaustive", [&](const TuneProgress& progress) {
+           line->show(progress);
+           return interrupted == 0;
+         }});
+    line.reset();
+    return present(report, problem, output);
+  });
+}
+
+}  // namespace
+
+void add_tune(CLI::App& app, Output& output) {
+  const auto arguments = std::make_shared<TuneArguments>();
+  CLI::App* command = add_command(app, "tune", "Find the fastest plans here, and store them",
+                                  output, [arguments, &output] { tune(*arguments, output); });
+  arguments->targets.add_to(*command)->required();
+  command->add_option("--budget", arguments->budget, "Seconds for each problem")
+      ->capture_default_str();
+  command->add_option("--strategy", arguments->strategy, "The order in which candidates are tried")
+      ->transform(CLI::IsMember({"adaptive", "exhaustive"}, CLI::ignore_case))
+      ->capture_default_str();
+  command->add_option("--jobs", arguments->jobs, "Compilers to run at once (default: all cores)")
+      ->check(CLI::Range(1, most_jobs));
+}
+
+}  // namespace fftune::cli

@@ -1,0 +1,12 @@
+fftune_headers(db)
+add_library(fftune_db STATIC
+  database.cpp
+  digest.cpp
+  kernel_cache.cpp
+  paths.cpp
+  records.cpp
+  schema.cpp
+  sqlite.cpp)
+target_link_libraries(fftune_db
+  PUBLIC fftune_db_headers fmt::fmt Boost::headers
+  PRIVATE SQLite::SQLite3 OpenSSL::Crypto)

@@ -1,0 +1,167 @@
+#include "db/database.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/split.hpp>
+
+#include "db/schema.hpp"
+
+namespace fftune::db {
+namespace {
+
+Provenance read_provenance(const Statement& row, int first) {
+  return {row.text(first), row.text(first + 1), row.text(first + 2), row.integer(first + 3)};
+}
+
+std::vector<std::string> first_column(Statement rows) {
+  std::vector<std::string> values;
+  while (rows.step()) values.push_back(rows.text(0));
+  return values;
+}
+
+}  // namespace
+
+Result read_result(const Statement& row) {
+  Result result{row.text(0),    row.text(1),    row.text(2),    row.text(3), row.integer(4),
+                row.integer(5), row.integer(6), row.integer(7), row.real(8)};
+  if (const std::string ids = row.text(9); !ids.empty()) {
+    boost::split(result.supersedes, ids, [](char c) { return c == ' '; });
+  }
+  result.provenance = read_provenance(row, 10);
+  return result;
+}
+
+Database::Database(const std::filesystem::path& path, Access access, int wait_milliseconds)
+    : connection_(path, access, wait_milliseconds) {
+  if (access == Access::create) {
+    migrate(connection_, tuning_schema);
+  } else {
+    connection_.execute("PRAGMA query_only = ON");
+  }
+  has_tables();
+}
+
+bool Database::has_tables() {
+  has_tables_ = has_tables_ || stored_version(connection_, tuning_schema) > 0;
+  return has_tables_;
+}
+
+bool Database::add(const Result& result) {
+  if (!insert_result_) {
+    insert_result_.emplace(connection_, fmt::format("INSERT OR IGNORE INTO results (id, {}) VALUES "
+                                                    "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                                                    result_columns));
+  }
+  const Provenance& from = result.provenance;
+  insert_result_
+      ->with(result.id(), result.device, result.family, result.problem, result.recipe,
+             result.time_ns, result.default_ns, result.copy_ns, result.timed_batch, result.error,
+             fmt::format("{}", fmt::join(result.supersedes, " ")), from.version, from.toolchain,
+             from.host, from.created)
+      .step();
+  return connection_.changes() > 0;
+}
+
+std::vector<Result> Database::results(const std::string& device, const std::string& family,
+                                      const std::string& problem) {
+  std::vector<Result> found;
+  if (!has_tables()) return found;
+  if (!find_results_) {
+    find_results_.emplace(
+        connection_,
+        fmt::format("SELECT {} FROM results WHERE device = ? AND family = ? AND problem = ?",
+                    result_columns));
+  }
+  find_results_->with(device, family, problem);
+  while (find_results_->step()) found.push_back(read_result(*find_results_));
+  return found;
+}
+
+std::vector<std::string> Database::problems(const std::string& device, const std::string& family) {
+  if (!has_tables()) return {};
+  return first_column(connection_.query(
+      "SELECT DISTINCT problem FROM results WHERE device = ? AND family = ?", device, family));
+}
+
+std::vector<std::string> Database::devices(const std::string& family, const std::string& problem) {
+  if (!has_tables()) return {};
+  return first_column(connection_.query(
+      "SELECT DISTINCT device FROM results WHERE family = ? AND problem = ?", family, problem));
+}
+
+void Database::for_each_problem(const std::function<void(const std::vector<Result>&)>& visit) {
+  if (!has_tables()) return;
+  Statement rows = connection_.query(
+      fmt::format("SELECT {} FROM results ORDER BY device, family, problem", result_columns));
+  std::vector<Result> group;
+  const auto flush = [&] {
+    rank(group);
+    if (!group.empty()) visit(group);
+    group.clear();
+  };
+  while (rows.step()) {
+    Result result = read_result(rows);
+    if (!group.empty() &&
+        (group[0].problem != result.problem || group[0].device != result.device)) {
+      flush();
+    }
+    group.push_back(std::move(result));
+  }
+  flush();
+}
+
+void Database::add(const Trial& trial) {
+  const Provenance& from = trial.provenance;
+  connection_.run(
+      "INSERT OR REPLACE INTO trials (device, problem, recipe, outcome, detail, time_ns, version, "
+      "toolchain, host, created) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      trial.device, trial.problem, trial.recipe, trial.outcome, trial.detail, trial.time_ns,
+      from.version, from.toolchain, from.host, from.created);
+}
+
+void Database::for_each_trial(const std::string& problem,
+                              const std::function<void(const Trial&)>& visit) {
+  if (!has_tables()) return;
+  // Naming the devices lets SQLite use the primary key to find one problem.
+  Statement rows = connection_.query(
+      fmt::format("SELECT device, problem, recipe, outcome, detail, time_ns, version, toolchain, "
+                  "host, created FROM trials WHERE {} ORDER BY device, problem",
+                  problem.empty()
+                      ? "?1 = ''"
+                      : "device IN (SELECT DISTINCT device FROM trials) AND problem = ?1"),
+      problem);
+  while (rows.step()) {
+    visit({rows.text(0), rows.text(1), rows.text(2), rows.text(3), rows.text(4), rows.integer(5),
+           read_provenance(rows, 6)});
+  }
+}
+
+void Database::add(const std::string& device, const Provenance& provenance,
+                   const PassTiming& timing) {
+  connection_.run(
+      "INSERT OR REPLACE INTO pass_timings (device, version, toolchain, work, pass, ns_per_line) "
+      "VALUES (?, ?, ?, ?, ?, ?)",
+      device, provenance.version, provenance.toolchain, timing.work, timing.pass,
+      timing.ns_per_line);
+}
+
+std::vector<PassTiming> Database::pass_timings(const std::string& device,
+                                               const Provenance& provenance,
+                                               const std::string& work) {
+  std::vector<PassTiming> timings;
+  Statement rows = connection_.query(
+      "SELECT pass, ns_per_line FROM pass_timings "
+      "WHERE device = ? AND version = ? AND toolchain = ? AND work = ?",
+      device, provenance.version, provenance.toolchain, work);
+  while (rows.step()) timings.push_back({work, rows.text(0), rows.real(1)});
+  return timings;
+}
+
+std::optional<std::string> Database::kernel(const std::string& key) {
+  if (!has_tables()) return {};
+  Statement row = connection_.query("SELECT data FROM kernels WHERE key = ?", key);
+  if (!row.step()) return {};
+  return row.text(0);
+}
+
+}  // namespace fftune::db

@@ -1,0 +1,43 @@
+#include "db/paths.hpp"
+
+#include <cstdlib>
+#include <sstream>
+
+#include "db/error.hpp"
+
+namespace fftune::db {
+namespace {
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+std::filesystem::path locate(const char* own, const char* xdg, const char* under_home,
+                             const char* name) {
+  if (!variable(own).empty()) return variable(own);
+  if (variable(xdg).starts_with('/')) return std::filesystem::path(variable(xdg)) / name;
+  if (variable("HOME").empty()) throw Error(std::string("neither HOME nor ") + own + " is set");
+  return std::filesystem::path(variable("HOME")) / under_home / name;
+}
+
+}  // namespace
+
+std::filesystem::path database_path() {
+  return locate("FFTUNE_DB", "XDG_DATA_HOME", ".local/share", "fftune/tuning.db");
+}
+
+std::filesystem::path cache_directory() {
+  return locate("FFTUNE_CACHE_DIR", "XDG_CACHE_HOME", ".cache", "fftune");
+}
+
+std::vector<std::filesystem::path> snapshot_paths() {
+  std::vector<std::filesystem::path> paths;
+  std::istringstream list(variable("FFTUNE_SYSTEM_DB"));
+  for (std::string path; std::getline(list, path, ':');) {
+    if (!path.empty()) paths.emplace_back(path);
+  }
+  return paths;
+}
+
+}  // namespace fftune::db

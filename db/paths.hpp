@@ -1,0 +1,15 @@
+// Where databases and caches are: the environment first, then the XDG directories.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+namespace fftune::db {
+
+/// These throw if neither their variable nor a home directory is set.
+std::filesystem::path database_path();
+std::filesystem::path cache_directory();
+
+std::vector<std::filesystem::path> snapshot_paths();
+
+}  // namespace fftune::db

@@ -1,0 +1,3 @@
+#include "fftune/fftune.hpp"
+
+const char* fftune::version() { return FFTUNE_VERSION; }

@@ -1,0 +1,102 @@
+// What a back end is: a compiler, which needs no device, and a runtime. Each is a module of its
+// own, loaded on first use, so that the library starts on a machine that has neither.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/backend/device_info.hpp"
+#include "engine/backend/kernel_source.hpp"
+#include "fftune/error.hpp"
+
+namespace fftune {
+
+/// The back end's own stream handle. Null is its default stream.
+using Stream = void*;
+
+/// A base for objects that own a handle, and so are neither copied nor moved.
+class Pinned {
+ public:
+  Pinned() = default;
+  Pinned(const Pinned&) = delete;
+  Pinned& operator=(const Pinned&) = delete;
+  virtual ~Pinned() = default;
+};
+
+struct Resources {
+  int registers = 0;      ///< For each thread.
+  int shared_bytes = 0;   ///< For each block.
+  int scratch_bytes = 0;  ///< For each thread: spilled registers, in device memory.
+};
+
+struct Binary {
+  std::string code;
+  Resources resources;
+};
+
+class Compiler : public Pinned {
+ public:
+  /// Its name and version.
+  [[nodiscard]] virtual std::string version() const = 0;
+  [[nodiscard]] virtual std::string prelude() const = 0;
+  [[nodiscard]] virtual std::vector<std::string> options(const std::string& arch) const = 0;
+  /// Thread-safe. Throws the compiler's messages.
+  [[nodiscard]] virtual Binary compile(const KernelSource& source,
+                                       const std::string& arch) const = 0;
+};
+
+class Function : public Pinned {
+ public:
+  /// Never allocates on the device, compiles or waits.
+  virtual void launch(std::int64_t blocks, const Arguments& arguments, Stream stream) const = 0;
+};
+
+class Event : public Pinned {
+ public:
+  virtual void record(Stream stream) = 0;
+  /// Waits for this event.
+  [[nodiscard]] virtual double seconds_since(const Event& earlier) const = 0;
+};
+
+/// One device in one context. Every call works whichever device is current, and leaves that so.
+class Device : public Pinned {
+ public:
+  [[nodiscard]] virtual const DeviceInfo& info() const = 0;
+  [[nodiscard]] virtual std::size_t free_bytes() const = 0;
+  [[nodiscard]] virtual void* allocate(std::size_t bytes) = 0;
+  virtual void release(void* memory) noexcept = 0;
+  /// Done when it returns, and ordered with no stream of the application's.
+  virtual void upload(void* to, const void* from, std::size_t bytes) = 0;
+  /// Done when it returns, after the work in the stream.
+  virtual void download(void* to, const void* from, std::size_t bytes, Stream stream) = 0;
+  virtual void copy(void* to, const void* from, std::size_t bytes, Stream stream) = 0;
+  virtual void fill(void* to, unsigned char value, std::size_t bytes, Stream stream) = 0;
+  [[nodiscard]] virtual Stream create_stream() = 0;
+  virtual void destroy_stream(Stream stream) noexcept = 0;
+  virtual void synchronize(Stream stream) = 0;
+  [[nodiscard]] virtual bool is_capturing(Stream stream) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<Event> make_event() = 0;
+  [[nodiscard]] virtual std::unique_ptr<Function> load(const KernelSource& source,
+                                                       const Binary& binary) = 0;
+};
+
+class Runtime : public Pinned {
+ public:
+  /// The driver's name and version.
+  [[nodiscard]] virtual std::string version() const = 0;
+  /// Takes no device memory. Never empty.
+  [[nodiscard]] virtual const std::vector<DeviceInfo>& devices() const = 0;
+  /// A device lives as long as the process.
+  [[nodiscard]] virtual Device& open(int index) = 0;
+  /// The one that the calling thread has made current with the vendor's own API.
+  [[nodiscard]] virtual Device& current() = 0;
+};
+
+}  // namespace fftune
+
+// A module defines one of these. It throws if the back end cannot be used.
+extern "C" FFTUNE_EXPORT fftune::Compiler* fftune_make_compiler();
+extern "C" FFTUNE_EXPORT fftune::Runtime* fftune_make_runtime();

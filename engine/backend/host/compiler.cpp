@@ -1,0 +1,106 @@
+// Builds a kernel into a shared object with the system's C++ compiler.
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <fstream>
+#include <sstream>
+
+#include "engine/backend/backend.hpp"
+#include "engine/backend/host/scratch_directory.hpp"
+
+namespace fftune::host {
+namespace {
+
+constexpr std::string_view shim = R"(struct HostThread {
+  int thread, block;
+  void* shared;
+  void (*barrier)(HostThread*);
+};
+#define FFTUNE_KERNEL(...) extern "C" void
+#define FFTUNE_HIDDEN_PARAMETERS , HostThread* self
+#define FFTUNE_DEVICE static inline
+#define FFTUNE_THREAD self->thread
+#define FFTUNE_BLOCK self->block
+#define FFTUNE_SHARED(name, bytes) char* const name = (char*)self->shared
+#define FFTUNE_BARRIER() self->barrier(self)
+template <class Real>
+FFTUNE_DEVICE void sin_cos_pi(Real x, Real* sine, Real* cosine) {
+  *sine = __builtin_sinl(x * 3.14159265358979323846264338L);
+  *cosine = __builtin_cosl(x * 3.14159265358979323846264338L);
+}
+FFTUNE_DEVICE double fused(double a, double b, double c) { return __builtin_fma(a, b, c); }
+union half_bits { _Float16 value; unsigned short bits; };
+FFTUNE_DEVICE float from_f16(unsigned short x) { half_bits h; h.bits = x; return h.value; }
+FFTUNE_DEVICE unsigned short to_f16(float x) { half_bits h; h.value = x; return h.bits; }
+FFTUNE_DEVICE void prefetch(const void* address) { (void)*(const volatile char*)address; }
+FFTUNE_DEVICE void await_previous_kernel() {}
+)";
+
+std::string contents(const std::filesystem::path& path) {
+  std::ostringstream text;
+  text << std::ifstream(path, std::ios::binary).rdbuf();
+  return text.str();
+}
+
+/// Runs `c++`, and returns what it printed.
+std::string run_compiler(std::vector<std::string> arguments, const ScratchDirectory& scratch) {
+  arguments.insert(arguments.begin(), "c++");
+  std::vector<char*> argv;
+  for (std::string& argument : arguments) argv.push_back(argument.data());
+  argv.push_back(nullptr);
+  const auto log = scratch / "log";
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  pid_t child = 0;
+  const int failure = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (failure != 0) {
+    throw Error(Errc::unavailable, std::string("cannot run c++: ") + std::strerror(failure));
+  }
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  if (status != 0) throw Error(Errc::compile, "c++ failed: " + contents(log));
+  return contents(log);
+}
+
+class SystemCompiler final : public Compiler {
+ public:
+  SystemCompiler() : version_(run_compiler({"--version"}, ScratchDirectory())) {
+    version_ = version_.substr(0, version_.find('\n'));
+  }
+
+  [[nodiscard]] std::string version() const override { return version_; }
+
+  [[nodiscard]] std::string prelude() const override {
+    return std::string(shim).append(common_prelude);
+  }
+
+  // Kernels are long and run briefly, so compile time matters more than their speed.
+  [[nodiscard]] std::vector<std::string> options(const std::string& /*arch*/) const override {
+    return {"-std=c++17", "-O0", "-w", "-pipe", "-fPIC", "-shared", "-fno-exceptions", "-nostdlib"};
+  }
+
+  [[nodiscard]] Binary compile(const KernelSource& source, const std::string& arch) const override {
+    const ScratchDirectory scratch;
+    std::ofstream(scratch / "kernel.cpp") << prelude() << source.text;
+    std::vector<std::string> arguments = options(arch);
+    arguments.insert(arguments.end(),
+                     {scratch / "kernel.cpp", "-o", scratch / "kernel.so", "-lgcc"});
+    run_compiler(arguments, scratch);
+    return {contents(scratch / "kernel.so"), {.shared_bytes = source.shared_bytes}};
+  }
+
+ private:
+  std::string version_;
+};
+
+}  // namespace
+}  // namespace fftune::host
+
+fftune::Compiler* fftune_make_compiler() { return new fftune::host::SystemCompiler; }

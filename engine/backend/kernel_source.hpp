@@ -1,0 +1,59 @@
+// The dialect that kernels are written in. Each compiler's prelude defines it:
+//
+//   FFTUNE_KERNEL(threads[, resident blocks]) name(FFTUNE_PARAMETERS) { ... }
+//   FFTUNE_DEVICE, FFTUNE_THREAD, FFTUNE_BLOCK, FFTUNE_SHARED(name, bytes), FFTUNE_BARRIER()
+//   sin_cos_pi(x, &sine, &cosine), fused(a, b, c), from_f16(bits), to_f16(value)
+//   prefetch(address) and await_previous_kernel(), where the device description has them
+//
+// The parameters are the fields of `Arguments`, by name.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace fftune {
+
+struct KernelSource {
+  std::string name;
+  std::string text;  ///< Without a prelude: the same for every back end.
+  int threads = 1;
+  int shared_bytes = 0;
+  bool early_launch = false;
+};
+
+struct Arguments {
+  const void* input = nullptr;
+  void* output = nullptr;
+  const void* tables = nullptr;
+  double scale = 1;
+  int count = 0;  ///< Lines.
+  int ahead = 0;  ///< Blocks that the device holds at once.
+  int sign = 1;   ///< 1 forward, -1 inverse.
+};
+
+/// The part of every prelude that is plain C++. It follows the back end's own part.
+inline constexpr std::string_view common_prelude = R"(
+#define FFTUNE_PARAMETERS const void* input, void* output, const void* __restrict__ tables, \
+    double scale, int count, int ahead, int sign FFTUNE_HIDDEN_PARAMETERS
+typedef long long wide;
+typedef unsigned short f16_storage, bf16_storage;
+typedef float f32_storage;
+typedef double f64_storage;
+union float_bits { float value; unsigned bits; };
+FFTUNE_DEVICE float from_f32(float x) { return x; }
+FFTUNE_DEVICE float to_f32(float x) { return x; }
+FFTUNE_DEVICE double from_f64(double x) { return x; }
+FFTUNE_DEVICE double to_f64(double x) { return x; }
+FFTUNE_DEVICE float from_bf16(bf16_storage x) {
+  float_bits f;
+  f.bits = (unsigned)x << 16;
+  return f.value;
+}
+FFTUNE_DEVICE bf16_storage to_bf16(float x) {
+  float_bits f;
+  f.value = x;
+  return x != x ? 0x7fff : (f.bits + 0x7fff + (f.bits >> 16 & 1)) >> 16;
+}
+)";
+
+}  // namespace fftune

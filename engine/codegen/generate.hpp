@@ -1,0 +1,22 @@
+// The one generator: any pass, for any back end, as a pure function of its arguments.
+#pragma once
+
+#include <string>
+
+#include "engine/backend/device_info.hpp"
+#include "engine/backend/kernel_source.hpp"
+#include "engine/codegen/tables.hpp"
+#include "engine/recipe/geometry.hpp"
+
+namespace fftune {
+
+struct GeneratedKernel {
+  KernelSource source;
+  Tables tables;
+  double bank_conflicts;  ///< The mean cycles of a shared-memory transaction. 1 is ideal.
+};
+
+/// The kernel must pass `check_pass`.
+GeneratedKernel generate(const DeviceInfo& device, const Kernel& kernel);
+
+}  // namespace fftune

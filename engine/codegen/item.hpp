@@ -1,0 +1,49 @@
+// One thread's share of a stage, and where it lies in the tile and in memory.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "engine/codegen/tile_map.hpp"
+#include "engine/codegen/writer.hpp"
+
+namespace fftune {
+
+/// No launch covers more lines than this, so that a line's number is an int.
+inline constexpr int64_t max_lines_per_launch = int64_t{1} << 30;
+
+class Item {
+ public:
+  /// The item that `thread` takes in the given round. With a `block`, it is placed in memory too.
+  Item(Writer& writer, const Kernel& kernel, const MappedStage& stage, int round,
+       const Index& thread, const Index* block);
+
+  /// When the item exists; empty if always.
+  [[nodiscard]] const std::string& guard() const { return guard_; }
+  [[nodiscard]] const Index& digit(int index) const { return digits_[index]; }
+
+  /// The index along the stage's own axis of value r, as it is read or written.
+  [[nodiscard]] Index own(int r, bool writing) const;
+
+  /// The sum over all dimensions of coordinate times weight, with `own` along the stage's axis.
+  [[nodiscard]] Index sum(const Index& own, const std::function<int64_t(const Dim&)>& weight) const;
+
+  /// The address of value r in a layout by digits, or of the index `own` in a natural one.
+  [[nodiscard]] Index shared_address(const SharedLayout& layout, int r, const Index& own) const;
+
+  /// Which of the tile's transforms along the stage's axis the item belongs to.
+  [[nodiscard]] Index transform() const;
+
+ private:
+  void place(Writer& writer, const Index& block);
+
+  const Kernel* kernel_;
+  const MappedStage* stage_;
+  std::string guard_;
+  std::vector<Index> digits_;
+  std::vector<Index> axes_;  ///< The index along every other axis, and the line within the tile.
+  std::vector<Index> lines_;
+};
+
+}  // namespace fftune

@@ -1,0 +1,44 @@
+// Constants that kernels need, computed on the CPU in a higher precision than they are used in.
+#pragma once
+
+#include <complex>
+#include <cstdint>
+#include <vector>
+
+namespace fftune {
+
+using Root = std::complex<long double>;
+
+/// exp(-2 pi i e / n) for any e, as the product of two table entries.
+template <class Real>
+class RootTable {
+ public:
+  explicit RootTable(std::int64_t n);
+
+  std::complex<Real> operator()(std::int64_t e) const {
+    e %= n_;
+    return coarse_[e >> bits_] * fine_[e & ((std::int64_t{1} << bits_) - 1)];
+  }
+
+ private:
+  std::int64_t n_;
+  int bits_;
+  std::vector<std::complex<Real>> coarse_;
+  std::vector<std::complex<Real>> fine_;
+};
+
+std::vector<Root> roots_of_unity(int n);
+
+/// exp(-i pi j^2 / n) for j below n.
+template <class Real>
+std::vector<std::complex<Real>> chirp(std::int64_t n);
+
+/// The transform of the conjugate chirp, wrapped round `padded` points and divided by their number.
+template <class Real>
+std::vector<std::complex<Real>> bluestein_spectrum(std::int64_t n, std::int64_t padded);
+
+/// The transform of exp(-2 pi i g^-q / p) over q, divided by p - 1.
+template <class Real>
+std::vector<std::complex<Real>> rader_spectrum(int p);
+
+}  // namespace fftune

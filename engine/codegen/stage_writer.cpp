@@ -1,0 +1,178 @@
+#include "engine/codegen/stage_writer.hpp"
+
+#include <algorithm>
+
+#include "engine/codegen/access.hpp"
+#include "engine/codegen/twiddles.hpp"
+#include "engine/problem/integers.hpp"
+
+namespace fftune {
+namespace {
+
+/// A thread starts this many bytes of global loads before it waits for any.
+constexpr int bytes_in_flight = 256;
+constexpr int prefetch_bytes = 64;
+
+std::string describe(const StageContext& context) {
+  const Stage& stage = context.stage;
+  if (context.is_copy()) return context.reads_global ? "load the tile" : "store the tile";
+  return fmt::format(
+      "length {}, radix {}{}{}{}", context.factor().length, stage.radix,
+      stage.turns ? ", times the spectrum, and back" : (stage.backward ? " back" : ""),
+      context.reads_global ? ", from global memory" : "",
+      context.writes_global ? ", to global memory" : "");
+}
+
+/// Among the items of one Rader transform, the one that also carries the term 0.
+std::string carries_term_zero(const StageContext& context, const Item& item) {
+  return context.writer.below(item.own(0, false), 1);
+}
+
+std::string term_zero_slot(const StageContext& context, const Item& item) {
+  return context.writer.element("terms_zero", item.transform());
+}
+
+void call(const StageContext& context, const Butterfly& butterfly) {
+  std::vector<Butterfly>& known = context.butterflies;
+  if (std::find(known.begin(), known.end(), butterfly) == known.end()) known.push_back(butterfly);
+  context.writer.line("{}(v);", butterfly.name());
+}
+
+Butterfly first_butterfly(const StageContext& context, int live) {
+  const Stage& stage = context.stage;
+  const bool chirped = context.uses(Method::bluestein) || context.kernel.geometry.whole.chirp_in;
+  if (stage.opens && chirped) return {stage.radix, Butterfly::Input::complex, live};
+  if (stage.opens && context.axis().half_out == Half::factor) {
+    return {stage.radix, Butterfly::Input::real};
+  }
+  if (stage.closes && context.axis().half_in == Half::factor && context.uses(Method::direct)) {
+    return {stage.radix, Butterfly::Input::hermitian};
+  }
+  return {stage.radix};
+}
+
+// X[0] is x[0] plus the convolution's own term 0, and x[0] is added to every other output by
+// adding it to the product's term 0.
+void write_turn(const StageContext& context, const Item& item) {
+  Writer& writer = context.writer;
+  if (context.uses(Method::rader)) writer.line("const complex total = v[0];");
+  write_spectrum_product(context, item);
+  if (context.uses(Method::rader)) {
+    const auto scope = writer.when(carries_term_zero(context, item));
+    const std::string slot = term_zero_slot(context, item);
+    writer.line("v[0] = add(v[0], conjugate({}));", slot);
+    writer.line("{0} = add({0}, total);", slot);
+  }
+  call(context, {context.stage.radix});
+}
+
+void write_reads(const StageContext& context, const Item& item, int round) {
+  Writer& writer = context.writer;
+  const bool rader = context.stage.opens && context.uses(Method::rader);
+  writer.line("{} x{}[{}];", read_type(context), round, context.stage.radix + (rader ? 1 : 0));
+  const auto scope = writer.when(item.guard());
+  const auto read = [&](int r) { read_value(context, item, r, fmt::format("x{}[{}]", round, r)); };
+  for (int r = 0, live = live_values(context, item, false); r < live; ++r) read(r);
+  if (rader) {
+    const auto carrier = writer.when(carries_term_zero(context, item));
+    read(term_zero(context));
+  }
+}
+
+void write_work(const StageContext& context, const Item& item, int round) {
+  Writer& writer = context.writer;
+  const Stage& stage = context.stage;
+  const auto scope = writer.block(item.guard().empty() ? "" : "if (" + item.guard() + ")");
+  const auto unpack = [&](int r, const std::string& value) {
+    unpack_value(context, item, r, fmt::format("x{}[{}]", round, r), value);
+  };
+  const int live_in = live_values(context, item, false);
+  const int live_out = live_values(context, item, true);
+  writer.line("complex v[{}];", stage.radix);
+  for (int r = 0; r < live_in; ++r) unpack(r, fmt::format("v[{}]", r));
+  if (!context.is_copy()) {
+    const FourStep four_step = context.axis().four_step;
+    if (stage.opens && context.uses(Method::rader)) {
+      const auto carrier = writer.when(carries_term_zero(context, item));
+      unpack(term_zero(context), term_zero_slot(context, item));
+    }
+    if (stage.opens && four_step == FourStep::before) {
+      write_four_step_twiddles(context, item, live_in);
+    }
+    write_stage_twiddles(context, item);
+    call(context, first_butterfly(context, live_in));
+    if (stage.turns) write_turn(context, item);
+    for (int r = 0; r < live_out; ++r) finish_convolution(context, item, r);
+    if (stage.closes && four_step == FourStep::after) {
+      write_four_step_twiddles(context, item, live_out);
+    }
+  }
+  for (int r = 0; r < live_out; ++r) write_value(context, item, r, fmt::format("v[{}]", r));
+  if (stage.closes && context.uses(Method::rader)) {
+    const auto carrier = writer.when(carries_term_zero(context, item));
+    write_value(context, item, term_zero(context), term_zero_slot(context, item));
+  }
+}
+
+// While this block computes, memory is idle unless it fetches the tile of the block that will take
+// this one's place, `ahead` blocks on.
+void write_prefetch(const StageContext& context, const Index& thread, const Index& block) {
+  const Kernel& kernel = context.kernel;
+  Writer& writer = context.writer;
+  MappedStage copy = map_input_copy(kernel.geometry, kernel.pass);
+  std::erase_if(copy.order, [&](int index) { return copy.digits[index].extent == 1; });
+  if (copy.order.empty()) return;
+  Digit& fastest = copy.digits[copy.order.front()];
+  fastest.in_weight = prefetch_bytes / kernel.geometry.in.bytes();
+  fastest.extent = ceil_div(fastest.extent, fastest.in_weight);
+  copy.items = 1;
+  for (const Digit& digit : copy.digits) copy.items *= digit.extent;
+  writer.line("// Prefetch");
+  const Index next = writer.define("next", "block + ahead", 0, block.high);
+  const auto scope = writer.when(writer.spell(next * kernel.pass.tile) + " < count");
+  for (int round = 0; round < ceil_div(copy.items, kernel.pass.threads); ++round) {
+    const Item item(writer, kernel, copy, round, thread, &next);
+    const auto guard = writer.when(item.guard());
+    const std::string element =
+        writer.element("in", item.sum({}, [](const Dim& dim) { return dim.in_stride; }));
+    writer.line("prefetch(&{});", element);
+  }
+}
+
+bool needs_place(const StageContext& context) {
+  if (context.reads_global || context.writes_global) return true;
+  if (context.stage.turns && context.uses(Method::conv_middle)) return true;
+  const FourStep four_step = context.axis().four_step;
+  return (context.stage.opens && four_step == FourStep::before) ||
+         (context.stage.closes && four_step == FourStep::after);
+}
+
+}  // namespace
+
+void write_stage(const StageContext& context, const Index& thread, const Index& block) {
+  Writer& writer = context.writer;
+  const MappedStage& stage = context.stage;
+  const Kernel& kernel = context.kernel;
+  const int rounds = static_cast<int>(ceil_div(stage.items, kernel.pass.threads));
+  int together = stage.moves ? rounds : 1;
+  if (context.reads_global) {
+    together = std::max(1, bytes_in_flight / (stage.radix * kernel.geometry.in.bytes()));
+  }
+  writer.line("// Stage: {}", describe(context));
+  const auto scope = writer.block();
+  for (int first = 0; first < rounds; first += together) {
+    const int end = std::min(rounds, first + together);
+    std::vector<Item> items;
+    for (int round = first; round < end; ++round) {
+      items.emplace_back(writer, kernel, stage, round, thread,
+                         needs_place(context) ? &block : nullptr);
+      write_reads(context, items.back(), round);
+    }
+    if (stage.moves) writer.line("FFTUNE_BARRIER();");
+    for (int round = first; round < end; ++round) write_work(context, items[round - first], round);
+  }
+  if (context.reads_global && kernel.pass.prefetch) write_prefetch(context, thread, block);
+  if (!context.writes_global) writer.line("FFTUNE_BARRIER();");
+}
+
+}  // namespace fftune

@@ -1,0 +1,103 @@
+#include "engine/codegen/tables.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "engine/codegen/spectrum.hpp"
+#include "engine/problem/integers.hpp"
+#include "engine/problem/problem.hpp"
+
+namespace fftune {
+namespace {
+
+constexpr int64_t table_alignment = 128;
+
+bool holds_indices(const Table& table) {
+  return table.kind == Table::Kind::gather || table.kind == Table::Kind::scatter;
+}
+
+/// Stores `entry(natural index)` for each position in turn, and returns the end.
+template <class Stored, class Entry>
+std::byte* store_row(const Table& table, std::byte* to, const Entry& entry) {
+  for (int64_t position = 0, count = table.positions(); position < count; ++position) {
+    int64_t natural = 0;
+    int64_t rest = position;
+    for (const Table::Digit& digit : table.digits) {
+      natural += rest % digit.extent * digit.weight;
+      rest /= digit.extent;
+    }
+    const auto value = static_cast<Stored>(entry(natural));
+    std::memcpy(to, &value, sizeof value);
+    to += sizeof value;
+  }
+  return to;
+}
+
+template <class Real, class Exact>
+void fill(const Table& table, std::byte* to) {
+  const int64_t n = table.length;
+  if (table.kind == Table::Kind::twiddles) {
+    const RootTable<Exact> roots(n);
+    for (const int power : table.powers) {
+      to = store_row<std::complex<Real>>(table, to, [&](int64_t k) { return roots(k * power); });
+    }
+  } else if (holds_indices(table)) {
+    const std::vector<int> powers = generator_powers(static_cast<int>(n));
+    store_row<int>(table, to, [&](int64_t q) {
+      return powers[table.kind == Table::Kind::gather ? q : (n - 1 - q) % (n - 1)];
+    });
+  } else {
+    const auto values = table.kind == Table::Kind::chirp ? chirp<Exact>(n)
+                        : table.kind == Table::Kind::rader_spectrum
+                            ? rader_spectrum<Exact>(static_cast<int>(n))
+                            : bluestein_spectrum<Exact>(n, table.positions());
+    store_row<std::complex<Real>>(table, to, [&](int64_t k) { return values[k]; });
+  }
+}
+
+}  // namespace
+
+int64_t Table::positions() const {
+  int64_t count = 1;
+  for (const Digit& digit : digits) count *= digit.extent;
+  return count;
+}
+
+int64_t Tables::bytes(const Table& table) const {
+  const int entry = holds_indices(table) ? 4 : Element{precision_, false}.bytes();
+  return round_up(table.positions() * std::ssize(table.powers) * entry, table_alignment);
+}
+
+std::string Tables::name(size_t index) const {
+  constexpr std::array names{"twiddles", "chirp", "spectrum", "spectrum", "gather", "scatter"};
+  return fmt::format("{}{}", names.at(static_cast<size_t>(tables_[index].kind)), index);
+}
+
+std::string Tables::use(const Table& table) {
+  const size_t index = std::find(tables_.begin(), tables_.end(), table) - tables_.begin();
+  if (index == tables_.size()) tables_.push_back(table);
+  return name(index);
+}
+
+void Tables::declare(Writer& writer) const {
+  int64_t offset = 0;
+  for (size_t i = 0; i < tables_.size(); ++i) {
+    writer.line("const {0}* const {1} = (const {0}*)((const char*)tables + {2});",
+                holds_indices(tables_[i]) ? "int" : "complex", name(i), offset);
+    offset += bytes(tables_[i]);
+  }
+}
+
+std::vector<std::byte> Tables::contents() const {
+  std::vector<std::byte> buffer;
+  for (const Table& table : tables_) {
+    const size_t offset = buffer.size();
+    buffer.resize(offset + bytes(table));
+    (precision_ == Precision::f64 ? fill<double, long double>
+                                  : fill<float, double>)(table, &buffer[offset]);
+  }
+  return buffer;
+}
+
+}  // namespace fftune

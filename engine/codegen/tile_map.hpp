@@ -1,0 +1,51 @@
+// Which thread holds which values in each stage, and where they meet in shared memory.
+//
+// A tile is an array with one dimension for each digit of each factor, and one for its lines. A
+// stage transforms one digit, and deals the other digits out to threads. The first stage deals them
+// in the input's address order and the last in the output's, so digit reversal costs nothing.
+#pragma once
+
+#include <vector>
+
+#include "engine/backend/device_info.hpp"
+#include "engine/recipe/stages.hpp"
+
+namespace fftune {
+
+struct Digit {
+  int axis = 0;  ///< A factor of the pass. One past the last stands for the tile's lines.
+  int64_t extent = 1;
+  int64_t in_weight = 1;   ///< In the index along the axis, before it is transformed.
+  int64_t out_weight = 1;  ///< And after.
+};
+
+struct SharedLayout {
+  bool natural = false;  ///< Strides are by axis. Otherwise they are by digit.
+  bool real = false;
+  std::vector<int64_t> strides{};
+};
+
+struct MappedStage : Stage {
+  std::vector<Digit> digits{};
+  int active = -1;           ///< The digit that it transforms; none in a copy.
+  std::vector<int> order{};  ///< The other digits as threads count them, fastest first.
+  SharedLayout read{};       ///< Unused in the first stage.
+  SharedLayout write{};      ///< Unused in the last.
+
+  /// What a digit other than the active one adds to the index along its axis, as the stage reads
+  /// or as it writes.
+  [[nodiscard]] int64_t weight(int index, bool writing) const;
+};
+
+struct TileMap {
+  std::vector<MappedStage> stages;
+  int64_t tile_bytes = 0;
+  double conflicts = 0;  ///< The sum over exchanges of the mean cycles of a transaction.
+};
+
+TileMap map_tile(const DeviceInfo& device, const Geometry& geometry, const Pass& pass);
+
+/// A copy of the input tile, with threads in address order.
+MappedStage map_input_copy(const Geometry& geometry, const Pass& pass);
+
+}  // namespace fftune

@@ -1,0 +1,103 @@
+#include "engine/plan/describe.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "engine/problem/integers.hpp"
+
+namespace fftune {
+namespace {
+
+std::string describe_factor(const Factor& factor, const TileAxis& axis) {
+  const std::string radices = fmt::format("{}", fmt::join(factor.radices, " x "));
+  std::string how = fmt::format("radices {}", radices);
+  if (factor.method == Method::rader) how = "Rader, " + how;
+  if (factor.method == Method::bluestein) {
+    how = fmt::format("Bluestein padded to {}, {}", product(factor.radices), how);
+  }
+  if (factor.method == Method::conv_forward) how += ", into a Bluestein convolution";
+  if (factor.method == Method::conv_middle) how += ", forward, times the spectrum and back";
+  if (factor.method == Method::conv_backward) how += ", out of the convolution";
+  if (axis.four_step != FourStep::none) {
+    how += fmt::format(", twiddled as a factor of {}", axis.four_step_length);
+  }
+  return fmt::format("{} {}points along axis {} ({})", factor.length,
+                     axis.half_in == Half::factor || axis.half_out == Half::factor ? "real " : "",
+                     factor.axis, how);
+}
+
+std::string describe_work(const Program& program) {
+  std::string text = program.work_bytes == 0
+                         ? "no work area"
+                         : fmt::format("work area: {} bytes", program.work_bytes);
+  if (program.chunks.front().batch < program.problem.batch) {
+    text += fmt::format("; the batch runs in chunks of {}", program.chunks.front().batch);
+  }
+  return text;
+}
+
+std::string pass_lines(size_t index, const Launch& launch) {
+  return fmt::format("pass {}: {}\n  kernel {}\n", index + 1, describe_pass(launch),
+                     launch.generated.source.name);
+}
+
+}  // namespace
+
+std::string_view name(Memory memory) {
+  constexpr std::array<std::string_view, 3> names{"input", "output", "work area"};
+  return names.at(static_cast<size_t>(memory));
+}
+
+std::string describe_pass(const Launch& launch) {
+  const Kernel& kernel = launch.scheduled.kernel;
+  std::vector<std::string> factors;
+  for (size_t i = 0; i < kernel.pass.factors.size(); ++i) {
+    factors.push_back(describe_factor(kernel.pass.factors[i], kernel.geometry.axes[i]));
+  }
+  return fmt::format("{} to {}, {}; {} at a time in a block of {} threads",
+                     name(launch.scheduled.from.memory), name(launch.scheduled.to.memory),
+                     fmt::join(factors, ", then "), kernel.pass.tile, kernel.pass.threads);
+}
+
+std::string describe_passes(const Program& program) {
+  std::string text;
+  for (size_t i = 0; i < program.launches().size(); ++i)
+    text += pass_lines(i, program.launches()[i]);
+  return text + describe_work(program);
+}
+
+std::string describe_launches(const Executable& executable) {
+  const DeviceInfo& device = executable.program().device;
+  std::string text;
+  for (size_t i = 0; i < executable.steps().size(); ++i) {
+    const Executable::Step& step = executable.steps()[i];
+    const KernelSource& source = step.launch->generated.source;
+    text += pass_lines(i, *step.launch);
+    text += fmt::format(
+        "  grid {}, block {}, shared memory {} bytes, registers {}, scratch {} bytes, "
+        "occupancy {} blocks ({}%)\n",
+        step.launch->blocks, source.threads, source.shared_bytes, step.loaded->resources.registers,
+        step.loaded->resources.scratch_bytes, step.resident,
+        100 * round_up(source.threads, device.warp_size) * step.resident /
+            device.threads_per_multiprocessor);
+  }
+  return text + describe_work(executable.program());
+}
+
+std::string graphviz(const Program& program) {
+  std::string text = fmt::format(
+      "digraph plan {{\n  label=\"{}\";\n  node [shape=box];\n"
+      "  pass0 [label=\"input\", shape=ellipse];\n",
+      to_token(program.problem));
+  size_t number = 0;
+  for (const Launch& launch : program.launches()) {
+    ++number;
+    text += fmt::format("  pass{} [label=\"{}\"];\n  pass{} -> pass{} [label=\"{}\"];\n", number,
+                        launch.generated.source.name, number - 1, number,
+                        name(launch.scheduled.from.memory));
+  }
+  return text + fmt::format("  output [shape=ellipse];\n  pass{} -> output;\n}}", number);
+}
+
+}  // namespace fftune

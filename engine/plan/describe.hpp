@@ -1,0 +1,22 @@
+// A program for people to read.
+#pragma once
+
+#include <string>
+
+#include "engine/plan/executable.hpp"
+
+namespace fftune {
+
+std::string_view name(Memory memory);
+
+/// What one pass does, in words.
+std::string describe_pass(const Launch& launch);
+
+std::string describe_passes(const Program& program);
+
+/// The same, with each kernel's grid, block, resources and occupancy.
+std::string describe_launches(const Executable& executable);
+
+std::string graphviz(const Program& program);
+
+}  // namespace fftune

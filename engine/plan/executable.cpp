@@ -1,0 +1,108 @@
+#include "engine/plan/executable.hpp"
+
+#include <future>
+
+#include "engine/log/log.hpp"
+#include "engine/planner/recent.hpp"
+#include "engine/recipe/rules.hpp"
+
+namespace fftune {
+namespace {
+
+constexpr size_t functions_kept = 256;
+
+int64_t distance_bytes(const Array& array) { return array.distance * array.element.bytes(); }
+
+}  // namespace
+
+std::shared_ptr<const LoadedFunction> shared_function(Device& device, const KernelSource& source) {
+  static auto* const functions = new Recent<LoadedFunction>(functions_kept);
+  const std::string key =
+      fmt::format("{} {}", static_cast<void*>(&device), binary_key(device.info(), source));
+  return functions->get(key, [&] {
+    const Binary binary = find_or_compile(device.info(), source);
+    return std::make_shared<LoadedFunction>(
+        LoadedFunction{device.load(source, binary), binary.resources});
+  });
+}
+
+Executable::Executable(Device& device, Program program, const Loader& load)
+    : device_(device),
+      program_(std::move(program)),
+      input_distance_(distance_bytes(input_array(program_.problem))),
+      output_distance_(distance_bytes(output_array(program_.problem))) {
+  const auto make_step = [&](const Launch* launch) {
+    const KernelSource& source = launch->generated.source;
+    Step step{launch, load(device, source), uploaded(device, launch->generated.tables.contents()),
+              1};
+    step.resident =
+        std::max(1, resident_blocks(device.info(), source.threads, step.loaded->resources.registers,
+                                    source.shared_bytes));
+    return step;
+  };
+  std::vector<std::future<Step>> pending;
+  for (const Chunks& chunks : program_.chunks) {
+    for (const Launch& launch : chunks.launches) {
+      pending.push_back(std::async(pending.empty() ? std::launch::deferred : std::launch::async,
+                                   make_step, &launch));
+    }
+  }
+  auto next = pending.begin();
+  for (const Chunks& chunks : program_.chunks) {
+    std::vector<Step>& steps = steps_.emplace_back();
+    while (steps.size() < chunks.launches.size()) steps.push_back((next++)->get());
+  }
+}
+
+Arguments Executable::arguments(const Step& step, const Buffers& buffers) const {
+  const auto address = [&](const Location& location) {
+    // The schedule writes to the input only where the problem says that it may be overwritten.
+    void* base = location.memory == Memory::input
+                     ? const_cast<void*>(buffers.input)
+                     : (location.memory == Memory::output ? buffers.output : buffers.work);
+    return static_cast<std::byte*>(base) + location.offset;
+  };
+  return {.input = address(step.launch->scheduled.from),
+          .output = address(step.launch->scheduled.to),
+          .tables = step.tables.get(),
+          .count = static_cast<int>(step.launch->lines),
+          .ahead = step.resident * program_.device.multiprocessors};
+}
+
+void Executable::run(const Buffers& buffers, Direction direction, double scale, Stream stream,
+                     const Observer& observer) const {
+  int64_t done = 0;
+  for (size_t entry = 0; entry < steps_.size(); ++entry) {
+    const Chunks& chunks = program_.chunks[entry];
+    for (int64_t repeat = 0; repeat < chunks.repeats; ++repeat, done += chunks.batch) {
+      const Buffers chunk{static_cast<const std::byte*>(buffers.input) + done * input_distance_,
+                          static_cast<std::byte*>(buffers.output) + done * output_distance_,
+                          buffers.work};
+      for (const Step& step : steps_[entry]) {
+        Arguments given = arguments(step, chunk);
+        given.scale = scale;
+        given.sign = direction == Direction::forward ? 1 : -1;
+        if (observer) {
+          observer(step, given);
+        } else {
+          step.loaded->function->launch(step.launch->blocks, given, stream);
+        }
+      }
+    }
+  }
+}
+
+void Executable::run_pass(size_t pass, const Buffers& buffers, Stream stream) const {
+  const Step& step = steps().at(pass);
+  step.loaded->function->launch(step.launch->blocks, arguments(step, buffers), stream);
+}
+
+size_t Executable::table_bytes() const {
+  size_t bytes = 0;
+  for (const std::vector<Step>& steps : steps_) {
+    for (const Step& step : steps) bytes += step.tables.size();
+  }
+  return bytes;
+}
+
+}  // namespace fftune

@@ -1,0 +1,87 @@
+#include "engine/plan/transform.hpp"
+
+#include <chrono>
+
+#include "engine/log/log.hpp"
+#include "engine/plan/describe.hpp"
+#include "engine/plan/observe.hpp"
+#include "engine/planner/recent.hpp"
+
+namespace fftune {
+namespace {
+
+constexpr size_t executables_kept = 128;
+/// An executable with larger tables gives its device memory back when its last plan goes.
+constexpr size_t kept_table_bytes = 1 << 20;
+constexpr int work_area_alignment = 16;
+
+/// Both directions share one executable.
+std::shared_ptr<const Executable> shared_executable(Device& device, Problem problem,
+                                                    const Recipe& recipe, bool scaled,
+                                                    size_t work_limit) {
+  static auto* const executables = new Recent<Executable>(executables_kept);
+  if (problem.type == Type::c2c) problem.direction = Direction::forward;
+  const std::string key = fmt::format("{} {} {} {} {}", static_cast<void*>(&device),
+                                      to_token(problem), to_json(recipe), scaled, work_limit);
+  auto executable = executables->get(key, [&] {
+    const auto start = std::chrono::steady_clock::now();
+    Program program = make_program(device.info(), problem, recipe, scaled, work_limit);
+    const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
+    FFTUNE_LOG(rtc, "// {} generate duration: {:.2f} ms", to_token(problem), time.count());
+    return std::make_shared<Executable>(device, std::move(program));
+  });
+  if (executable->table_bytes() > kept_table_bytes) executables->forget(key);
+  return executable;
+}
+
+void check_pointer(const void* pointer, int alignment, Errc code, const char* name) {
+  if (pointer == nullptr) throw Error(code, fmt::format("the {} is null", name));
+  if (reinterpret_cast<std::uintptr_t>(pointer) % alignment != 0) {
+    throw Error(code, fmt::format("the {} is not aligned to {} bytes", name, alignment));
+  }
+}
+
+}  // namespace
+
+Transform::Transform(Device& device, const Problem& problem, double scale, size_t work_limit)
+    : problem_(problem),
+      scale_(scale),
+      choice_(choose_recipe(device.info(), problem, work_limit)),
+      executable_(shared_executable(device, problem, choice_.recipe, scale != 1, work_limit)),
+      input_alignment_(input_array(problem).element.bytes()),
+      output_alignment_(output_array(problem).element.bytes()) {}
+
+void Transform::log_plan() const {
+  FFTUNE_LOG(bench, "fftune bench {}", to_token(problem_));
+  FFTUNE_LOG(tuning, "plan {}: {}{}: {}", to_token(problem_), name(choice_.source),
+             choice_.result
+                 ? fmt::format(", result {} of {}", choice_.result->id(), choice_.result->problem)
+                 : "",
+             summary(choice_.recipe));
+  FFTUNE_LOG(plan, "plan {} on {}: {}\n{}", to_token(problem_), executable_->device().info().key(),
+             name(choice_.source), describe_launches(*executable_));
+  FFTUNE_LOG(graph, "{}", graphviz(executable_->program()));
+}
+
+void Transform::announce() const { log_plan(); }
+
+void Transform::execute(const Buffers& buffers, Stream stream) const {
+  check_pointer(buffers.input, input_alignment_, Errc::invalid_argument, "input");
+  check_pointer(buffers.output, output_alignment_, Errc::invalid_argument, "output");
+  if (work_bytes() > 0)
+    check_pointer(buffers.work, work_area_alignment, Errc::work_area, "work area");
+  if (in_place(problem_) != (buffers.input == buffers.output)) {
+    throw Error(Errc::invalid_argument,
+                in_place(problem_) ? "the plan is in place, and the input is not the output"
+                                   : "the plan is out of place, and the input is the output");
+  }
+  // Those layers wait for each kernel, which a captured stream cannot do.
+  if ((logs(Layer::profile) || logs(Layer::kernel_io)) &&
+      !executable_->device().is_capturing(stream)) {
+    run_observed(*executable_, buffers, problem_.direction, scale_, stream);
+  } else {
+    executable_->run(buffers, problem_.direction, scale_, stream);
+  }
+}
+
+}  // namespace fftune

@@ -1,0 +1,85 @@
+// Since jk = (j^2 + k^2 - (k - j)^2) / 2, a DFT of any length n is a convolution with a chirp. The
+// chirp is even, so the convolution can be padded to any convenient length from 2n - 2 up.
+#include <bit>
+
+#include "engine/planner/algorithm.hpp"
+#include "engine/problem/integers.hpp"
+
+namespace fftune {
+namespace {
+
+/// With no larger prime factor, direct butterflies are always faster.
+constexpr int largest_easy_prime = 31;
+
+bool is_awkward(int64_t length) { return largest_prime_factor(length) > largest_easy_prime; }
+
+/// Smooth lengths up to a quarter above the least, and the power of two.
+std::vector<int64_t> padded_lengths(int64_t length, int largest_prime) {
+  const int64_t least = 2 * length - 2;
+  std::vector<int64_t> lengths = smooth_numbers(least, least + least / 4, largest_prime);
+  const auto power = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(least)));
+  if (lengths.empty() || power > lengths.back()) lengths.push_back(power);
+  return lengths;
+}
+
+/// Small primes cost fewer operations for each point.
+double padded_cost(int64_t padded) {
+  double operations = 40;
+  for (const int64_t prime : prime_factors(padded)) {
+    operations += prime == 2 ? 2.3 : static_cast<double>(prime) + 1.7;
+  }
+  return operations * static_cast<double>(padded);
+}
+
+int64_t bluestein_footprint(int64_t length) {
+  return is_awkward(length) ? padded_lengths(length, 7).front() : 0;
+}
+
+std::vector<Factor> bluestein_in_tile(int64_t length, const Room& room) {
+  std::vector<Factor> offers;
+  if (!is_awkward(length)) return offers;
+  std::vector<int64_t> lengths = padded_lengths(length, 13);
+  std::erase_if(lengths, [&](int64_t padded) { return padded > room.tile_values; });
+  keep_cheapest(lengths, 2 * static_cast<size_t>(room.breadth), padded_cost);
+  for (const int64_t padded : lengths) {
+    for (const auto& radices : radix_sets(padded, {room.tile_values, room.value_words, 2})) {
+      offers.push_back({0, length, Method::bluestein, radices});
+    }
+  }
+  keep_cheapest(offers, room.breadth, [&](const Factor& offer) {
+    return radix_set_cost(offer.radices, room) * static_cast<double>(product(offer.radices));
+  });
+  return offers;
+}
+
+Split convolution(const std::vector<int64_t>& cut) {
+  Split split;
+  for (const int64_t factor : cut) split.push_back({0, factor, Method::conv_forward});
+  split.back().method = Method::conv_middle;
+  for (size_t i = cut.size() - 1; i-- > 0;) split.push_back({0, cut[i], Method::conv_backward});
+  return split;
+}
+
+// The middle pass works on rows and the others on columns, which need room for several at a time.
+std::vector<Split> bluestein_splits(int64_t length, const Room& room) {
+  std::vector<Split> splits;
+  if (largest_prime_factor(length) <= max_radix || 4 * length < room.tile_values) return splits;
+  std::vector<int64_t> lengths = padded_lengths(length, 7);
+  keep_cheapest(lengths, 3, padded_cost);
+  for (const int64_t padded : lengths) {
+    for (int count = 2, offered = 0; count <= 4 && offered == 0; ++count) {
+      for (auto cut : balanced_cuts(padded, count, room)) {
+        if (cut.front() * 4 > room.tile_values && count < 4) continue;
+        splits.push_back(convolution(cut));
+        ++offered;
+      }
+    }
+  }
+  return splits;
+}
+
+}  // namespace
+
+const Algorithm bluestein{bluestein_footprint, bluestein_in_tile, bluestein_splits};
+
+}  // namespace fftune

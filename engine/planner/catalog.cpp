@@ -1,0 +1,118 @@
+#include "engine/planner/catalog.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <map>
+#include <mutex>
+
+#include "db/database.hpp"
+#include "db/paths.hpp"
+#include "engine/log/log.hpp"
+
+namespace fftune::catalog {
+namespace {
+
+/// Long enough for another process to commit.
+constexpr int wait_milliseconds = 250;
+/// After a failure, a database is not waited for again for this long.
+constexpr std::chrono::seconds impatience{10};
+
+struct Opened {
+  std::unique_ptr<db::Database> database;
+  std::tuple<pid_t, dev_t, ino_t> identity;  ///< A replaced file or a fork needs a new connection.
+  std::chrono::steady_clock::time_point patient_from;
+};
+
+struct Catalog {
+  std::mutex mutex;
+  std::map<std::pair<std::string, db::Access>, Opened> opened;
+};
+
+using Visit = std::function<void(db::Database&)>;
+
+/// Returns what became of the attempt.
+std::string read_one(Opened& opened, const std::string& path, db::Access access,
+                     const Visit& visit) {
+  struct stat file {};
+  const bool found = stat(path.c_str(), &file) == 0;
+  if (!found && access == db::Access::read) return "database " + path + ": not made yet";
+  const auto now = std::chrono::steady_clock::now();
+  const int wait = now >= opened.patient_from ? wait_milliseconds : 0;
+  try {
+    const std::tuple identity(getpid(), file.st_dev, file.st_ino);
+    if (!opened.database || opened.identity != identity) {
+      opened.database = std::make_unique<db::Database>(path, access, wait);
+      opened.identity = identity;
+    }
+    opened.database->connection().set_wait(wait);
+    visit(*opened.database);
+    return "database " + path + ": read";
+  } catch (const std::exception& error) {
+    opened.database.reset();
+    opened.patient_from = now + impatience;
+    warn_once(path, std::string(error.what()) + "; planning without it");
+    return error.what();
+  }
+}
+
+std::vector<std::string> read_all(const Visit& visit, bool snapshots_only = false) {
+  static auto* const state = new Catalog;  // Never destroyed: a plan may be made after main().
+  const std::lock_guard lock(state->mutex);
+  std::vector<std::string> outcomes;
+  const auto read = [&](const std::string& path, db::Access access) {
+    outcomes.push_back(read_one(state->opened[{path, access}], path, access, visit));
+  };
+  try {
+    if (!snapshots_only) read(db::database_path(), db::Access::read);
+  } catch (const db::Error& error) {
+    outcomes.emplace_back(error.what());
+    warn_once("home", outcomes.back() + "; planning without a database");
+  }
+  for (const auto& path : db::snapshot_paths()) read(path, db::Access::immutable);
+  return outcomes;
+}
+
+template <class Find>
+auto collect(const Find& find) {
+  std::invoke_result_t<Find, db::Database&> all;
+  read_all([&](db::Database& database) {
+    for (auto& found : find(database)) all.push_back(std::move(found));
+  });
+  return all;
+}
+
+}  // namespace
+
+std::vector<db::Result> results(const std::string& device, const std::string& family,
+                                const std::string& problem) {
+  auto all =
+      collect([&](db::Database& database) { return database.results(device, family, problem); });
+  db::rank(all);
+  return all;
+}
+
+std::vector<std::string> problems(const std::string& device, const std::string& family) {
+  return collect([&](db::Database& database) { return database.problems(device, family); });
+}
+
+std::vector<std::string> devices(const std::string& family, const std::string& problem) {
+  return collect([&](db::Database& database) { return database.devices(family, problem); });
+}
+
+std::optional<std::string> kernel(const std::string& key) {
+  std::optional<std::string> found;
+  read_all(
+      [&](db::Database& database) {
+        if (!found) found = database.kernel(key);
+      },
+      true);
+  return found;
+}
+
+std::vector<std::string> status() {
+  return read_all([](db::Database& database) { static_cast<void>(database.problems("", "")); });
+}
+
+}  // namespace fftune::catalog

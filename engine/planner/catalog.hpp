@@ -1,0 +1,28 @@
+// The databases that planning reads: the user's, and the system's snapshots.
+//
+// These calls are thread-safe and never fail. A database that cannot be read costs one warning and
+// at most a moment's wait, and is left as it is.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "db/records.hpp"
+
+namespace fftune::catalog {
+
+/// From all databases together, ranked.
+std::vector<db::Result> results(const std::string& device, const std::string& family,
+                                const std::string& problem);
+
+std::vector<std::string> problems(const std::string& device, const std::string& family);
+
+std::vector<std::string> devices(const std::string& family, const std::string& problem);
+
+std::optional<std::string> kernel(const std::string& key);
+
+/// Each database, and whether it could be read.
+std::vector<std::string> status();
+
+}  // namespace fftune::catalog

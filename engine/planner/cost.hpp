@@ -1,0 +1,26 @@
+// A model of a pass's time. It picks the default recipe, and tells the tuner what to try first.
+#pragma once
+
+#include "engine/backend/device_info.hpp"
+#include "engine/recipe/stages.hpp"
+
+namespace fftune {
+
+/// About how many adds and fused multiply-adds a complex butterfly takes.
+double butterfly_operations(int radix);
+
+/// The consecutive bytes of global memory that a tile covers on one side.
+int64_t tile_run_bytes(const Geometry& geometry, const Pass& pass, bool output);
+
+/// The same for one access by the threads of the first or last butterfly stage.
+int64_t lane_run_bytes(const Geometry& geometry, const Pass& pass, bool output);
+
+struct Estimate {
+  double seconds;
+  int resident;  ///< Blocks on a multiprocessor.
+};
+
+/// The pass must obey the rules.
+Estimate estimate(const DeviceInfo& device, const Geometry& geometry, const Pass& pass);
+
+}  // namespace fftune

@@ -1,0 +1,234 @@
+#include "engine/planner/decompositions.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <cmath>
+#include <map>
+
+#include "engine/planner/pass_space.hpp"
+#include "engine/problem/integers.hpp"
+#include "engine/problem/token.hpp"
+
+namespace fftune {
+namespace {
+
+constexpr int default_breadth = 4;
+constexpr size_t refined_decompositions = 3;
+/// A decomposition that needs a work area must be modelled this much faster to be preferred.
+constexpr double work_area_handicap = 1.05;
+/// A real axis keeps little more than half of its values.
+constexpr double real_share = 0.55;
+
+/// A factor, and the shared memory that it takes in complex values.
+struct Piece {
+  int axis;
+  int64_t length;
+  Method method;
+  double footprint;
+  bool lone;  ///< It must have a pass to itself.
+};
+
+using Pieces = std::vector<Piece>;
+
+/// A sequence of pieces, cut into passes wherever a bit of `cuts` is set.
+struct Grouping {
+  const Pieces* pieces;
+  unsigned cuts;
+  double cost;
+};
+
+std::vector<Pieces> axis_ways(const Problem& problem, int axis, const Room& room) {
+  const int64_t length = problem.lengths[axis];
+  const bool real = problem.type != Type::c2c && axis + 1 == std::ssize(problem.lengths);
+  const auto piece = [&](const Factor& factor, bool lone) {
+    const int64_t values = least_footprint(factor.length);
+    const bool halved = real && !lone && largest_prime_factor(factor.length) <= max_radix;
+    return Piece{axis, factor.length, factor.method,
+                 static_cast<double>(values) * (halved ? real_share : 1), lone};
+  };
+  std::vector<Pieces> ways;
+  if (length <= 2 * room.tile_values) {
+    const Piece whole = piece({axis, length}, false);
+    if (whole.footprint <= static_cast<double>(room.tile_values)) ways.push_back({whole});
+  }
+  for (const Algorithm* algorithm : algorithms) {
+    if (algorithm->splits == nullptr) continue;
+    for (const Split& split : algorithm->splits(length, room)) {
+      Pieces& way = ways.emplace_back();
+      for (const Factor& factor : split)
+        way.push_back(piece(factor, real || spans_passes(factor.method)));
+    }
+  }
+  return ways;
+}
+
+/// The time of a pass in trips through memory, from the size and shape of its tile alone. Negative
+/// if the pieces cannot share a pass.
+double rough_cost(const Problem& problem, const Pieces& pieces, size_t begin, size_t end,
+                  const Room& room) {
+  double values = 1;
+  double arithmetic = 0;
+  bool rows = false;
+  for (size_t i = begin; i < end; ++i) {
+    const Piece& piece = pieces[i];
+    if (piece.lone && end - begin > 1) return -1;
+    const bool awkward = largest_prime_factor(piece.length) > max_radix;
+    // Two factors of one axis in a tile only serve to set a large prime apart.
+    if (i > begin && pieces[i - 1].axis == piece.axis && !awkward &&
+        largest_prime_factor(pieces[i - 1].length) <= max_radix) {
+      return -1;
+    }
+    values *= piece.footprint;
+    arithmetic += std::log2(piece.footprint + 1) *
+                  (awkward ? 2.5 * piece.footprint / static_cast<double>(piece.length) : 1);
+    const auto same_axis = [&](const Piece& other) { return other.axis == piece.axis; };
+    const bool whole =
+        std::none_of(pieces.begin(), pieces.begin() + static_cast<int>(begin), same_axis) &&
+        std::none_of(pieces.begin() + static_cast<int>(end), pieces.end(), same_axis);
+    rows = rows || (piece.axis + 1 == std::ssize(problem.lengths) &&
+                    (whole || piece.method == Method::conv_middle));
+  }
+  const double width = static_cast<double>(room.tile_values) / values;
+  if (width < 1 || end - begin > max_factors) return -1;
+  const double row_bytes = 4.0 * room.value_words;
+  const double wanted_width = rows ? 1 : std::min(width, 128 / row_bytes);
+  const double narrow = rows ? 0 : 24 / (wanted_width * row_bytes) - 24.0 / 128;
+  const double padding = spans_passes(pieces[begin].method) ? 1.8 : 1;
+  return padding * (1 + narrow + 0.4 * wanted_width / width + 0.0012 * arithmetic * arithmetic);
+}
+
+void add_groupings(const Problem& problem, const Pieces& pieces, const Room& room, size_t begin,
+                   Grouping partial, std::vector<Grouping>& found) {
+  if (begin == pieces.size()) found.push_back(partial);
+  for (size_t end = begin + 1; end <= pieces.size(); ++end) {
+    const double cost = rough_cost(problem, pieces, begin, end, room);
+    if (cost < 0) break;
+    add_groupings(problem, pieces, room, end,
+                  {&pieces, partial.cuts | 1U << (end - 1), partial.cost + cost}, found);
+  }
+}
+
+/// Every axis in each of its ways, last axis first. At most one axis is cut that need not be.
+std::vector<Pieces> piece_sequences(const Problem& problem, const Room& room) {
+  struct Partial {
+    Pieces pieces;
+    bool has_optional_cut;
+  };
+  std::vector<Partial> partials{{{}, false}};
+  const int rank = static_cast<int>(problem.lengths.size());
+  for (int step = 0; step < rank; ++step) {
+    std::vector<Pieces> ways =
+        axis_ways(problem, problem.type == Type::c2r ? step : rank - 1 - step, room);
+    const bool optional = !ways.empty() && ways.front().size() == 1;
+    if (!optional && rank > 1) {
+      keep_cheapest(ways, 12, [&](const Pieces& way) {
+        double cost = 0;
+        for (size_t i = 0; i < way.size(); ++i) cost += rough_cost(problem, way, i, i + 1, room);
+        return cost;
+      });
+    }
+    std::vector<Partial> longer;
+    for (const Partial& partial : partials) {
+      for (const Pieces& way : ways) {
+        const bool cut = optional && way.size() > 1;
+        if (cut && partial.has_optional_cut) continue;
+        Partial& next =
+            longer.emplace_back(Partial{partial.pieces, cut || partial.has_optional_cut});
+        next.pieces.insert(next.pieces.end(), way.begin(), way.end());
+      }
+    }
+    partials = std::move(longer);
+  }
+  std::vector<Pieces> sequences;
+  for (Partial& partial : partials) sequences.push_back(std::move(partial.pieces));
+  return sequences;
+}
+
+Recipe outline_of(const Grouping& grouping) {
+  Recipe recipe{{Pass{}}};
+  for (size_t i = 0; i < grouping.pieces->size(); ++i) {
+    const Piece& piece = (*grouping.pieces)[i];
+    recipe.passes.back().factors.push_back({piece.axis, piece.length, piece.method});
+    if ((grouping.cuts >> i & 1) != 0) recipe.passes.emplace_back();
+  }
+  recipe.passes.pop_back();
+  return recipe;
+}
+
+/// Gives each pass its best option. False if one has none.
+bool fill_passes(const DeviceInfo& device, Decomposition& decomposition, int breadth) {
+  decomposition.seconds = 0;
+  for (size_t i = 0; i < decomposition.recipe.passes.size(); ++i) {
+    Kernel& kernel = decomposition.schedule.passes[i].kernel;
+    auto options = pass_options(device, kernel.geometry, kernel.pass, breadth);
+    if (options.empty())
+      options = pass_options(device, kernel.geometry, kernel.pass, default_breadth);
+    if (options.empty()) return false;
+    decomposition.recipe.passes[i] = kernel.pass = options.front().pass;
+    decomposition.seconds += options.front().seconds;
+  }
+  if (decomposition.schedule.work_bytes > 0) decomposition.seconds *= work_area_handicap;
+  return true;
+}
+
+double modelled_seconds(const Decomposition& decomposition) { return decomposition.seconds; }
+
+}  // namespace
+
+size_t least_work_bytes(const Problem& problem, const Recipe& recipe) {
+  return make_schedule(problem, recipe, 1).work_bytes;
+}
+
+std::vector<Decomposition> decompositions(const DeviceInfo& device, const Problem& problem,
+                                          int breadth, size_t work_limit) {
+  const Room room = room_of(device, problem.precision, breadth);
+  const std::vector<Pieces> sequences = piece_sequences(problem, room);
+  std::vector<Grouping> groupings;
+  for (const Pieces& pieces : sequences) add_groupings(problem, pieces, room, 0, {}, groupings);
+  keep_cheapest(groupings, groupings.size(),
+                [](const Grouping& grouping) { return grouping.cost; });
+
+  // Problems that leave most of the device idle can gain from more passes with smaller tiles.
+  const bool small = input_array(problem).elements() < room.tile_values * device.multiprocessors;
+  std::vector<Decomposition> found;
+  std::map<int, int> by_pass_count;
+  double reach = 0;
+  for (const Grouping& grouping : groupings) {
+    if (!found.empty() && grouping.cost > reach) break;
+    int& taken = by_pass_count[std::popcount(grouping.cuts)];
+    if (taken == breadth) continue;
+    Decomposition decomposition{outline_of(grouping), {}, 0};
+    decomposition.schedule = make_schedule(problem, decomposition.recipe);
+    if (static_cast<size_t>(decomposition.schedule.work_bytes) > work_limit &&
+        least_work_bytes(problem, decomposition.recipe) > work_limit) {
+      continue;
+    }
+    if (!fill_passes(device, decomposition, 1)) continue;
+    if (found.empty()) reach = grouping.cost + (small ? 1.3 : 0.8);
+    found.push_back(std::move(decomposition));
+    ++taken;
+  }
+  keep_cheapest(found, found.size(), modelled_seconds);
+  return found;
+}
+
+Recipe default_recipe(const DeviceInfo& device, const Problem& problem, size_t work_limit) {
+  std::vector<Decomposition> found = decompositions(device, problem, default_breadth, work_limit);
+  if (found.empty()) {
+    throw Error(Errc::work_area, fmt::format("{} cannot be computed with a work area of {} bytes",
+                                             to_token(problem), work_limit));
+  }
+  keep_cheapest(found, refined_decompositions, modelled_seconds);
+  const double reach = 1.25 * found.front().seconds;
+  for (Decomposition& decomposition : found) {
+    Decomposition refined = decomposition;
+    if (decomposition.seconds <= reach && fill_passes(device, refined, default_breadth)) {
+      decomposition = std::move(refined);
+    }
+  }
+  keep_cheapest(found, 1, modelled_seconds);
+  return found.front().recipe;
+}
+
+}  // namespace fftune

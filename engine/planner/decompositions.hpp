@@ -1,0 +1,28 @@
+// The ways to cut a problem into passes.
+#pragma once
+
+#include <vector>
+
+#include "engine/backend/device_info.hpp"
+#include "engine/recipe/schedule.hpp"
+
+namespace fftune {
+
+struct Decomposition {
+  Recipe recipe;  ///< Valid, with each pass's likeliest radices and knobs.
+  Schedule schedule;
+  double seconds;  ///< As the model has it.
+};
+
+/// About `breadth` of them for each number of passes that is worth trying, fastest first. None
+/// needs more than `work_limit` for one transform, so the list can be empty.
+std::vector<Decomposition> decompositions(const DeviceInfo& device, const Problem& problem,
+                                          int breadth, size_t work_limit);
+
+/// The recipe that the model likes best. Throws if there is none within the limit.
+Recipe default_recipe(const DeviceInfo& device, const Problem& problem, size_t work_limit);
+
+/// The least work area with which the recipe can run: that of one transform at a time.
+size_t least_work_bytes(const Problem& problem, const Recipe& recipe);
+
+}  // namespace fftune

@@ -1,0 +1,275 @@
+#include "engine/planner/pass_space.hpp"
+
+#include <bit>
+
+#include "engine/planner/cost.hpp"
+#include "engine/problem/integers.hpp"
+
+namespace fftune {
+namespace {
+
+constexpr int widest_tile = 1024;
+/// Wider tiles gain nothing once they are this large and their runs in memory this long.
+constexpr int64_t ample_tile_bytes = 24 << 10;
+constexpr int64_t ample_run_bytes = 256;
+constexpr int64_t least_tile_bytes = 2 << 10;
+/// From this breadth on, tiles that are no power of two are offered too.
+constexpr int tuning_breadth = 8;
+/// A kernel shorter than this gains from overlapping its launch with the previous one.
+constexpr double brief_seconds = 60e-6;
+constexpr int few_resident_blocks = 4;
+
+using Factors = std::vector<Factor>;
+
+Factors factor_options(const Factor& wanted, const Room& room) {
+  Factors options;
+  for (const Algorithm* algorithm : algorithms) {
+    if (algorithm->in_tile == nullptr || (spans_passes(wanted.method) && algorithm != &stockham)) {
+      continue;
+    }
+    for (Factor offer : algorithm->in_tile(wanted.length, room)) {
+      offer.axis = wanted.axis;
+      if (spans_passes(wanted.method)) offer.method = wanted.method;
+      options.push_back(offer);
+      std::reverse(offer.radices.begin(), offer.radices.end());
+      if (offer != options.back() && room.breadth > 1) options.push_back(offer);
+    }
+  }
+  return options;
+}
+
+/// Threads are busy in every stage when the radices of all factors are alike.
+double combination_cost(const Factors& factors, const Room& room) {
+  double cost = 0;
+  std::vector<int> all;
+  for (const Factor& factor : factors) {
+    std::vector<int> radices = factor.radices;
+    std::sort(radices.rbegin(), radices.rend());
+    cost += radix_set_cost(radices, room) * (convolves(factor.method) ? 2 : 1) *
+            static_cast<double>(product(radices)) / static_cast<double>(factor.length);
+    all.insert(all.end(), radices.begin(), radices.end());
+  }
+  const auto [least, most] = std::minmax_element(all.begin(), all.end());
+  return cost + static_cast<double>(*most) / *least;
+}
+
+std::vector<Factors> factor_combinations(const Pass& outline, const Room& room) {
+  std::vector<Factors> combinations{{}};
+  for (const Factor& wanted : outline.factors) {
+    std::vector<Factors> longer;
+    for (const Factor& option : factor_options(wanted, room)) {
+      for (const Factors& combination : combinations) {
+        longer.push_back(combination);
+        longer.back().push_back(option);
+      }
+    }
+    if (longer.empty() || longer.front().size() > 1) {
+      keep_cheapest(longer, 3 * static_cast<size_t>(room.breadth) - 1,
+                    [&](const Factors& factors) { return combination_cost(factors, room); });
+    }
+    combinations = std::move(longer);
+  }
+  return combinations;
+}
+
+/// Thread counts that give some stage a whole number of rounds.
+std::vector<int> thread_counts(const DeviceInfo& device, const Stages& stages, int rounds_to_try) {
+  std::vector<int> counts;
+  for (const Stage& stage : stages) {
+    if (stage.factor < 0) continue;
+    const int64_t fewest = ceil_div(stage.items, device.threads_per_block);
+    for (int64_t rounds = fewest; rounds < fewest + rounds_to_try; ++rounds) {
+      const int64_t threads = ceil_div(stage.items, rounds);
+      if (rounds == fewest || threads >= device.warp_size)
+        counts.push_back(static_cast<int>(threads));
+    }
+  }
+  std::sort(counts.begin(), counts.end());
+  counts.erase(std::unique(counts.begin(), counts.end()), counts.end());
+  return counts;
+}
+
+/// Whether the exchange knob changes the kernel: only if a stage could work in place.
+bool has_exchange_choice(const Geometry& geometry, Pass pass) {
+  pass.exchange = Exchange::in_place;
+  const Stages stages = outline(geometry, pass);
+  return stages.size() > 2 &&
+         std::any_of(stages.begin() + 1, stages.end() - 1, [](const Stage& s) { return !s.moves; });
+}
+
+bool staging_may_pay(const Geometry& geometry, const Pass& pass, bool output) {
+  const int64_t lanes = lane_run_bytes(geometry, pass, output);
+  return (output ? geometry.whole.out_unit : geometry.whole.in_unit) == 0 && lanes < 128 &&
+         2 * lanes <= tile_run_bytes(geometry, pass, output);
+}
+
+class Enumerator {
+ public:
+  Enumerator(const DeviceInfo& device, const Geometry& geometry, int breadth,
+             const OnPruned& pruned)
+      : device_(device), geometry_(geometry), breadth_(breadth), pruned_(pruned) {}
+
+  void add_tiles(Pass pass) {
+    const int64_t lines = geometry_.line_count();
+    int64_t line_bytes = geometry_.complex_bytes();
+    for (const Factor& factor : pass.factors) line_bytes *= product(factor.radices);
+    for (pass.tile = 1; pass.tile <= widest_tile; pass.tile = next_tile(pass.tile)) {
+      const bool plenty = lines >= int64_t{8} * pass.tile * device_.multiprocessors;
+      if (plenty && line_bytes * pass.tile < least_tile_bytes && pass.tile < widest_tile) continue;
+      if (!add_stagings(pass) || pass.tile >= lines) break;
+      if (line_bytes * pass.tile >= ample_tile_bytes &&
+          tile_run_bytes(geometry_, pass, false) >= ample_run_bytes &&
+          tile_run_bytes(geometry_, pass, true) >= ample_run_bytes) {
+        break;
+      }
+    }
+  }
+
+  std::vector<PassOption> options;
+
+ private:
+  [[nodiscard]] int next_tile(int tile) const {
+    const auto power = static_cast<int>(std::bit_floor(static_cast<unsigned>(tile)));
+    return breadth_ >= tuning_breadth && tile == power && tile > 1 ? tile + tile / 2 : 2 * power;
+  }
+
+  /// False if the tile is too large to be worth widening.
+  bool add_stagings(Pass& pass) {
+    const size_t before = options.size();
+    const int loads = staging_may_pay(geometry_, pass, false) ? 2 : 1;
+    const int stores = staging_may_pay(geometry_, pass, true) ? 2 : 1;
+    for (int staging = 0; staging < loads * stores; ++staging) {
+      pass.staged_load = staging % loads != 0;
+      pass.staged_store = staging / loads != 0;
+      add_threads(pass);
+    }
+    return options.size() > before;
+  }
+
+  void add_threads(Pass& pass) {
+    const bool choice = breadth_ > 1 && has_exchange_choice(geometry_, pass);
+    const Stages stages = outline(geometry_, pass);
+    const bool fits = dense_shared_bytes(geometry_, pass, stages) <= device_.shared_per_block;
+    for (const int threads : thread_counts(device_, stages, breadth_ >= tuning_breadth ? 4 : 2)) {
+      pass.threads = threads;
+      pass.exchange = Exchange::in_place;
+      if (const Violation broken = check_pass(device_, geometry_, pass)) {
+        if (pruned_) pruned_(pass, *broken);
+        if (fits) continue;
+        return;
+      }
+      add(pass);
+      pass.exchange = Exchange::reorder;
+      if (choice) add(pass);
+    }
+  }
+
+  void add(const Pass& pass) {
+    const Estimate guess = estimate(device_, geometry_, pass);
+    Pass& added = options.emplace_back(PassOption{pass, guess.seconds}).pass;
+    if (device_.caps_registers && guess.resident <= few_resident_blocks) {
+      added.resident = guess.resident;
+    }
+    added.early_launch = device_.launches_early && guess.seconds < brief_seconds;
+  }
+
+  const DeviceInfo& device_;
+  const Geometry& geometry_;
+  int breadth_;
+  const OnPruned& pruned_;
+};
+
+/// The pass with other radices or another tile, and as many values for each thread as before.
+Pass reshaped(const DeviceInfo& device, const Geometry& geometry, const Pass& old, Pass pass) {
+  const int64_t ideal = int64_t{old.threads} * pass.tile / old.tile;
+  const std::vector<int> counts = thread_counts(device, outline(geometry, pass), 4);
+  pass.threads = *std::min_element(counts.begin(), counts.end(), [&](int a, int b) {
+    return std::abs(a - ideal) < std::abs(b - ideal);
+  });
+  if (pass.tile != old.tile) pass.resident = old.resident * old.tile / pass.tile;
+  return pass;
+}
+
+}  // namespace
+
+Room room_of(const DeviceInfo& device, Precision precision, int breadth) {
+  const int bytes = Element{arithmetic(precision), false}.bytes();
+  return {device.shared_per_block / bytes, bytes / 4, breadth};
+}
+
+std::vector<PassOption> pass_options(const DeviceInfo& device, const Geometry& geometry,
+                                     const Pass& outline, int breadth, const OnPruned& pruned) {
+  Enumerator enumerator(device, geometry, breadth, pruned);
+  for (Factors& factors :
+       factor_combinations(outline, room_of(device, geometry.precision, breadth))) {
+    enumerator.add_tiles({std::move(factors)});
+  }
+  keep_cheapest(enumerator.options, breadth >= tuning_breadth ? enumerator.options.size() : 1,
+                [](const PassOption& option) { return option.seconds; });
+  return std::move(enumerator.options);
+}
+
+std::vector<Pass> neighbours(const DeviceInfo& device, const Geometry& geometry, const Pass& pass) {
+  std::vector<Pass> found;
+  const auto add = [&](const Pass& other) {
+    if (other != pass && std::find(found.begin(), found.end(), other) == found.end()) {
+      found.push_back(other);
+    }
+  };
+  const auto with = [&](auto Pass::*knob, auto value) {
+    Pass other = pass;
+    other.*knob = value;
+    return other;
+  };
+  const Estimate guess = estimate(device, geometry, pass);
+  if (device.prefetches && guess.seconds > brief_seconds / 4)
+    add(with(&Pass::prefetch, !pass.prefetch));
+  if (has_exchange_choice(geometry, pass)) {
+    add(with(&Pass::exchange,
+             pass.exchange == Exchange::reorder ? Exchange::in_place : Exchange::reorder));
+  }
+  if (device.caps_registers) {
+    for (const int resident : {guess.resident + 1 + guess.resident / 4, guess.resident, 0,
+                               std::max(1, guess.resident * 3 / 4)}) {
+      add(with(&Pass::resident, resident));
+    }
+  }
+  if (std::any_of(pass.factors.begin(), pass.factors.end(),
+                  [](const Factor& factor) { return factor.radices.size() > 1; })) {
+    for (const Twiddles twiddles : {Twiddles::split, Twiddles::table, Twiddles::powers}) {
+      add(with(&Pass::twiddles, twiddles));
+    }
+  }
+  if (device.launches_early && guess.seconds < 4 * brief_seconds) {
+    add(with(&Pass::early_launch, !pass.early_launch));
+  }
+  const int step = std::max(1, pass.tile / 4);
+  for (const int tile : {pass.tile * 2, pass.tile / 2, pass.tile + step, pass.tile - step}) {
+    if (tile >= 1 && tile < 2 * geometry.line_count()) {
+      add(reshaped(device, geometry, pass, with(&Pass::tile, tile)));
+    }
+  }
+  for (const bool output : {true, false}) {
+    auto knob = output ? &Pass::staged_store : &Pass::staged_load;
+    if (pass.*knob || lane_run_bytes(geometry, pass, output) <
+                          std::min<int64_t>(512, tile_run_bytes(geometry, pass, output))) {
+      add(with(knob, !(pass.*knob)));
+    }
+  }
+  for (size_t i = 0; i < pass.factors.size(); ++i) {
+    for (size_t j = 0; j + 1 < pass.factors[i].radices.size(); ++j) {
+      Pass other = pass;
+      std::swap(other.factors[i].radices[j], other.factors[i].radices[j + 1]);
+      add(other);
+    }
+  }
+  const std::vector<int> counts = thread_counts(device, outline(geometry, pass), 4);
+  const auto above = std::upper_bound(counts.begin(), counts.end(), pass.threads);
+  const auto below = std::lower_bound(counts.begin(), counts.end(), pass.threads);
+  if (above != counts.end()) add(with(&Pass::threads, *above));
+  if (below != counts.begin()) add(with(&Pass::threads, *(below - 1)));
+  add(with(&Pass::threads, static_cast<int>(round_up(pass.threads, device.warp_size))));
+  return found;
+}
+
+}  // namespace fftune

@@ -1,0 +1,31 @@
+// The radices and knobs that one pass can have.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "engine/planner/algorithm.hpp"
+#include "engine/recipe/rules.hpp"
+
+namespace fftune {
+
+struct PassOption {
+  Pass pass;
+  double seconds;  ///< As the model has it.
+};
+
+/// Told of each candidate that a rule removes.
+using OnPruned = std::function<void(const Pass&, const std::string& violation)>;
+
+Room room_of(const DeviceInfo& device, Precision precision, int breadth);
+
+/// Valid passes for the factors of `outline`, fastest first: every combination of radices, tile,
+/// threads, staging and exchange that is offered at this breadth, with the other knobs at their
+/// likeliest values.
+std::vector<PassOption> pass_options(const DeviceInfo& device, const Geometry& geometry,
+                                     const Pass& outline, int breadth, const OnPruned& pruned = {});
+
+/// Passes that differ from this one in one decision. Some may break rules.
+std::vector<Pass> neighbours(const DeviceInfo& device, const Geometry& geometry, const Pass& pass);
+
+}  // namespace fftune

@@ -1,0 +1,24 @@
+// Problems as text: TYPE:PRECISION:LENGTHS[:bBATCH][:OPTION...], in any letter case.
+// Options: inplace, inverse, istride=AxB, idist=N, ostride=AxB, odist=N.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "engine/problem/problem.hpp"
+
+namespace fftune {
+
+std::string_view name(Type type);
+std::string_view name(Precision precision);
+
+/// TYPE:PRECISION:LENGTHS of a canonical problem. Problems of one family can share a recipe.
+std::string family(const Problem& problem);
+
+/// A user's text, made safe and short enough to stand in a message.
+std::string excerpt(std::string_view text);
+
+/// Reads a non-negative decimal number. `what` names it in the error.
+int64_t parse_count(std::string_view text, std::string_view what);
+
+}  // namespace fftune

@@ -1,0 +1,24 @@
+// Workload files: one problem a line, `#` comments. A line of the bench log is a problem too.
+#pragma once
+
+#include <istream>
+#include <string>
+#include <vector>
+
+#include "engine/problem/problem.hpp"
+
+namespace fftune {
+
+inline constexpr size_t max_workload_line_bytes = 4096;
+inline constexpr size_t max_workload_problems = 1000000;
+
+/// `name` stands in error messages, with the line number.
+std::vector<Problem> parse_workload(std::istream& text, const std::string& name);
+
+/// The problems that one command-line argument names: a token, or a workload file.
+std::vector<Problem> read_problems(const std::string& argument);
+
+/// Those of all arguments, in order and without repeats.
+std::vector<Problem> read_problems(const std::vector<std::string>& arguments);
+
+}  // namespace fftune

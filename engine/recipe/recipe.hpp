@@ -1,0 +1,96 @@
+// How to compute a problem: numbers and enumerators, never text that reaches a compiler.
+//
+// A recipe cuts each axis into factors and deals the factors out to passes. A pass is one kernel.
+// Twiddles, chirps, real processing and buffers all follow from that (see schedule.hpp).
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace fftune {
+
+using std::int64_t;
+
+inline constexpr int max_radix = 64;
+inline constexpr int max_radices = 8;
+inline constexpr int max_factors = 4;
+inline constexpr int max_passes = 24;
+
+enum class Method {
+  direct,     ///< Butterflies whose radices multiply to the length.
+  rader,      ///< A prime, by a convolution in the tile. The radices multiply to length - 1.
+  bluestein,  ///< Any length, by a convolution in the tile. They multiply to the padded length.
+  // Bluestein over several passes, for an axis padded to f1 ... fm:
+  conv_forward,   ///< f1 to fm-1, on the way to the spectrum.
+  conv_middle,    ///< fm: forward, the product with the kernel's spectrum, and backward.
+  conv_backward,  ///< fm-1 back to f1.
+};
+
+enum class Exchange {
+  in_place,  ///< One layout of shared memory for all stages: one barrier each, few registers.
+  reorder,   ///< A layout for each exchange: two barriers each, fewer bank conflicts.
+};
+
+enum class Twiddles {
+  table,   ///< Every twiddle is loaded.
+  split,   ///< About 2 sqrt(radix) are loaded, and the rest are one product each.
+  powers,  ///< w, w^2, w^4, ... are loaded, and the rest are multiplied up.
+};
+
+struct Factor {
+  int axis = 0;
+  int64_t length = 1;
+  Method method = Method::direct;
+  std::vector<int> radices{};
+
+  bool operator==(const Factor&) const = default;
+};
+
+struct Pass {
+  std::vector<Factor> factors{};  ///< Transformed in this order.
+  int tile = 1;                   ///< Transforms that a block computes side by side.
+  int threads = 1;
+  Exchange exchange = Exchange::in_place;
+  Twiddles twiddles = Twiddles::powers;
+  bool staged_load = false;   ///< Copy the tile to shared memory in address order first.
+  bool staged_store = false;  ///< Write the tile from shared memory in address order.
+  bool prefetch = false;      ///< Ask the L2 cache for the tile that this multiprocessor gets next.
+  bool early_launch = false;  ///< Start while the stream's previous kernel ends, and wait for it.
+  int resident = 0;           ///< Cap registers so that this many blocks fit. 0: no cap.
+
+  bool operator==(const Pass&) const = default;
+};
+
+struct Recipe {
+  std::vector<Pass> passes{};
+
+  bool operator==(const Recipe&) const = default;
+};
+
+/// A part of a convolution that spans several passes.
+inline bool spans_passes(Method method) { return method >= Method::conv_forward; }
+
+/// The factor goes to a spectrum and back within its tile.
+inline bool convolves(Method method) {
+  return method == Method::rader || method == Method::bluestein || method == Method::conv_middle;
+}
+
+std::string_view name(Method method);
+std::string_view name(Exchange exchange);
+std::string_view name(Twiddles twiddles);
+
+/// Canonical JSON: equal values give equal text.
+std::string to_json(const Recipe& recipe);
+std::string to_json(const Pass& pass);
+
+/// These check form and ranges only; rules.hpp checks the rest. Unknown fields are errors, since a
+/// recipe from a later release must not be run as something else.
+Recipe parse_recipe(std::string_view json);
+Pass parse_pass(std::string_view json);
+
+/// One short line, for progress and logs.
+std::string summary(const Recipe& recipe);
+
+}  // namespace fftune

@@ -1,0 +1,217 @@
+#include "engine/recipe/rules.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "engine/problem/integers.hpp"
+#include "engine/recipe/schedule.hpp"
+
+namespace fftune {
+namespace {
+
+/// Stages are unrolled, so this bounds a kernel's size and compile time.
+constexpr int64_t max_values_per_thread = 128;
+constexpr int register_granule = 8;
+
+struct PlacedFactor {
+  size_t pass;
+  size_t position;  ///< Among all the recipe's factors.
+  bool alone;
+  const Factor* factor;
+};
+
+using AxisFactors = std::vector<PlacedFactor>;
+
+bool in_passes_of_their_own(const AxisFactors& factors) {
+  return std::all_of(factors.begin(), factors.end(), [](const auto& f) { return f.alone; }) &&
+         factors.back().pass - factors.front().pass + 1 == factors.size();
+}
+
+Violation convolution_mirrors(const AxisFactors& factors, int64_t length) {
+  const size_t middle = factors.size() / 2;
+  bool valid = factors.size() % 2 == 1 && middle > 0 && in_passes_of_their_own(factors);
+  double padded = 1;
+  for (size_t i = 0; valid && i < factors.size(); ++i) {
+    const Factor& factor = *factors[i].factor;
+    const Method role = i < middle ? Method::conv_forward
+                                   : (i == middle ? Method::conv_middle : Method::conv_backward);
+    valid = factor.method == role && factor.length > 1 &&
+            factor.length == factors[factors.size() - 1 - i].factor->length;
+    if (i <= middle) padded *= static_cast<double>(factor.length);
+  }
+  if (!valid) return "convolution_mirrors: its passes must go forward, turn, and come back alike";
+  const auto n = static_cast<double>(length);
+  if (padded < 2 * n - 2 || padded > 8 * n) {
+    return fmt::format("padding_suffices: {} cannot be padded to {}", length, padded);
+  }
+  return {};
+}
+
+Violation factors_multiply(const AxisFactors& factors, int64_t length) {
+  double total = 1;
+  for (const PlacedFactor& placed : factors) {
+    total *= static_cast<double>(placed.factor->length);
+    if (placed.factor->length == 1 && factors.size() > 1) return "factors_multiply: a factor of 1";
+  }
+  if (total == static_cast<double>(length)) return {};
+  return fmt::format("factors_multiply: they give {}, not {}", total, length);
+}
+
+struct PassFacts {
+  const DeviceInfo& device;
+  const Geometry& geometry;
+  const Pass& pass;
+  const Stages& stages;
+};
+
+Violation radices_fit_method(const Factor& factor) {
+  const int64_t total = product(factor.radices);
+  const int64_t n = factor.length;
+  bool valid = total == n;
+  if (factor.method == Method::rader) valid = n > 2 && total == n - 1 && is_prime(n);
+  if (factor.method == Method::bluestein) valid = n > 1 && total >= 2 * n - 2 && total <= 8 * n;
+  const bool unit_radix = std::count(factor.radices.begin(), factor.radices.end(), 1) != 0;
+  if (valid && !factor.radices.empty() && (!unit_radix || (n == 1 && factor.radices.size() == 1))) {
+    return {};
+  }
+  return fmt::format("radices_fit_method: {} cannot do length {} with radices that give {}",
+                     name(factor.method), n, total);
+}
+
+Violation threads_fit_block(const PassFacts& f) {
+  if (f.pass.threads <= f.device.threads_per_block) return {};
+  return fmt::format("threads_fit_block: {} threads, and the device allows {}", f.pass.threads,
+                     f.device.threads_per_block);
+}
+
+Violation tile_fits_shared_memory(const PassFacts& f) {
+  const int64_t bytes = dense_shared_bytes(f.geometry, f.pass, f.stages);
+  if (bytes <= f.device.shared_per_block) return {};
+  return fmt::format("tile_fits_shared_memory: {} bytes, and the device allows {}", bytes,
+                     f.device.shared_per_block);
+}
+
+Violation work_per_thread_is_bounded(const PassFacts& f) {
+  for (const Stage& stage : f.stages) {
+    const int64_t values = ceil_div(stage.items, f.pass.threads) * stage.radix;
+    if (values > max_values_per_thread) {
+      return fmt::format("work_per_thread_is_bounded: {} values a stage, and the limit is {}",
+                         values, max_values_per_thread);
+    }
+  }
+  return {};
+}
+
+Violation whole_axis_is_accessed_directly(const PassFacts& f) {
+  const bool loads = f.geometry.whole.in_unit != 0 && (f.pass.staged_load || f.pass.prefetch);
+  if (!loads && !(f.geometry.whole.out_unit != 0 && f.pass.staged_store)) return {};
+  return "whole_axis_is_accessed_directly: a mirrored or padded end cannot be staged or prefetched";
+}
+
+Violation device_has_the_knobs(const PassFacts& f) {
+  if (f.pass.prefetch && !f.device.prefetches) return "device_has_the_knobs: no prefetch";
+  if (f.pass.early_launch && !f.device.launches_early)
+    return "device_has_the_knobs: no early launch";
+  if (f.pass.resident != 0 && !f.device.caps_registers) {
+    return "device_has_the_knobs: no register cap";
+  }
+  return {};
+}
+
+Violation resident_blocks_fit(const PassFacts& f) {
+  const int fit = resident_blocks(f.device, f.pass.threads, 2 * int64_t{register_granule},
+                                  dense_shared_bytes(f.geometry, f.pass, f.stages));
+  if (f.pass.resident <= fit) return {};
+  return fmt::format("resident_blocks_fit: {} asked for, and {} fit", f.pass.resident, fit);
+}
+
+constexpr std::array pass_rules{threads_fit_block,          tile_fits_shared_memory,
+                                work_per_thread_is_bounded, whole_axis_is_accessed_directly,
+                                device_has_the_knobs,       resident_blocks_fit};
+
+}  // namespace
+
+Violation check_decomposition(const Problem& problem, const Recipe& recipe) {
+  std::vector<AxisFactors> axes(problem.lengths.size());
+  size_t count = 0;
+  for (size_t pass = 0; pass < recipe.passes.size(); ++pass) {
+    const std::vector<Factor>& factors = recipe.passes[pass].factors;
+    if (factors.empty() || factors.size() > max_factors)
+      return "pass_has_factors: none or too many";
+    for (const Factor& factor : factors) {
+      if (factor.axis >= std::ssize(axes)) return "axis_exists: the problem has fewer axes";
+      axes[factor.axis].push_back({pass, count++, factors.size() == 1, &factor});
+    }
+  }
+  for (size_t axis = 0; axis < axes.size(); ++axis) {
+    const AxisFactors& factors = axes[axis];
+    if (factors.empty()) return "every_axis_is_transformed: one has no factor";
+    if (factors.back().position - factors.front().position + 1 != factors.size()) {
+      return "axes_take_turns: an axis must be finished before the next begins";
+    }
+    const bool convolved = std::any_of(factors.begin(), factors.end(), [](const PlacedFactor& f) {
+      return spans_passes(f.factor->method);
+    });
+    if (auto broken =
+            (convolved ? convolution_mirrors : factors_multiply)(factors, problem.lengths[axis])) {
+      return broken;
+    }
+  }
+  const AxisFactors& real = axes.back();
+  if ((problem.type == Type::r2c && real.front().position != 0) ||
+      (problem.type == Type::c2r && real.back().position + 1 != count)) {
+    return "real_axis_meets_real_data: it comes first in r2c and last in c2r";
+  }
+  if (problem.type != Type::c2c && real.size() > 1 && !in_passes_of_their_own(real)) {
+    return "split_real_axis_is_alone: each of its factors needs a pass to itself";
+  }
+  return {};
+}
+
+Violation check_pass(const DeviceInfo& device, const Geometry& geometry, const Pass& pass) {
+  double values = pass.tile;
+  for (const Factor& factor : pass.factors) {
+    if (auto broken = radices_fit_method(factor)) return broken;
+    values *= static_cast<double>(factor.length);
+  }
+  if (values > 1e9) return "tile_fits_shared_memory: more than 10^9 values";
+  const Stages stages = outline(geometry, pass);
+  for (const auto rule : pass_rules) {
+    if (auto broken = rule({device, geometry, pass, stages})) return broken;
+  }
+  return {};
+}
+
+Violation check_recipe(const DeviceInfo& device, const Problem& problem, const Recipe& recipe) {
+  if (auto broken = check_decomposition(problem, recipe)) return broken;
+  for (const ScheduledPass& scheduled : make_schedule(problem, recipe).passes) {
+    const Kernel& kernel = scheduled.kernel;
+    if (auto broken = check_pass(device, kernel.geometry, kernel.pass)) return broken;
+  }
+  return {};
+}
+
+// Registers are dealt out to whole warps, from four equal files.
+int register_cap(const DeviceInfo& device, int threads, int resident) {
+  const int64_t warps = round_up(ceil_div(threads, device.warp_size) * std::max(resident, 1), 4);
+  const int64_t cap = device.registers_per_multiprocessor / (warps * device.warp_size);
+  return static_cast<int>(
+      std::min<int64_t>(device.registers_per_thread, cap / register_granule * register_granule));
+}
+
+int resident_blocks(const DeviceInfo& device, int threads, int64_t registers,
+                    int64_t shared_bytes) {
+  const int64_t warps = ceil_div(threads, device.warp_size);
+  const int64_t warp_registers =
+      round_up(std::max<int64_t>(registers, 1), register_granule) * device.warp_size;
+  return static_cast<int>(
+      std::min<int64_t>({device.blocks_per_multiprocessor,
+                         device.threads_per_multiprocessor / device.warp_size / warps,
+                         device.registers_per_multiprocessor / warp_registers / 4 * 4 / warps,
+                         device.shared_per_multiprocessor /
+                             std::max<int64_t>(shared_bytes + device.shared_reserved, 1)}));
+}
+
+}  // namespace fftune

@@ -1,0 +1,40 @@
+// From a recipe to kernels and the buffers that they read and write.
+//
+// An axis cut into factors f1 ... fm is a number with m digits. In the input the first digit is the
+// most significant, and in the output the least. A pass transforms its digits where they lie, so
+// only one pass of a run has to move data to reverse them, and no pass is a mere transpose.
+#pragma once
+
+#include <vector>
+
+#include "engine/recipe/geometry.hpp"
+
+namespace fftune {
+
+enum class Memory { input, output, work };
+
+struct Location {
+  Memory memory = Memory::input;
+  int64_t offset = 0;  ///< In bytes.
+
+  bool operator==(const Location&) const = default;
+};
+
+struct ScheduledPass {
+  Kernel kernel;
+  Location from;
+  Location to;
+};
+
+struct Schedule {
+  std::vector<ScheduledPass> passes;
+  int64_t work_bytes = 0;
+};
+
+/// The recipe must pass `check_decomposition`. Its radices and knobs are not looked at.
+Schedule make_schedule(const Problem& problem, const Recipe& recipe);
+
+/// The same for a chunk of the batch.
+Schedule make_schedule(const Problem& problem, const Recipe& recipe, int64_t batch);
+
+}  // namespace fftune

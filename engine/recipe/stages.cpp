@@ -1,0 +1,111 @@
+#include "engine/recipe/stages.hpp"
+
+#include <algorithm>
+
+#include "engine/problem/integers.hpp"
+
+namespace fftune {
+namespace {
+
+/// The transforms of one factor in a tile. `factor` may be one past the last, for all elements.
+int64_t transforms_in_tile(const Geometry& geometry, const Pass& pass, int factor) {
+  int64_t count = pass.tile;
+  for (int i = 0; i < std::ssize(geometry.axes); ++i) {
+    if (i < factor) count *= geometry.axes[i].extent_out();
+    if (i > factor) count *= geometry.axes[i].extent_in();
+  }
+  return count;
+}
+
+void add_factor(Stages& stages, const Geometry& geometry, const Pass& pass, int index) {
+  const Factor& factor = pass.factors[index];
+  const TileAxis& axis = geometry.axes[index];
+  const int count = static_cast<int>(factor.radices.size());
+  const int64_t transforms = transforms_in_tile(geometry, pass, index);
+  int64_t values = transforms;
+  for (int digit = 0; digit < count; ++digit) values *= kept_values(axis, factor, digit);
+
+  const bool reindexes = convolves(factor.method);
+  if (!stages.empty() && (reindexes || axis.half_in != Half::no))
+    stages.back().natural_after = true;
+  const int total = reindexes ? 2 * count - 1 : count;
+  for (int i = 0; i < total; ++i) {
+    const int digit = i < count ? i : total - 1 - i;
+    stages.push_back({.factor = index,
+                      .digit = digit,
+                      .radix = factor.radices[digit],
+                      .items = values / kept_values(axis, factor, digit),
+                      .opens = i == 0,
+                      .closes = i + 1 == total,
+                      .turns = reindexes && i + 1 == count,
+                      .backward = i >= count,
+                      .exchange_bytes = values * geometry.complex_bytes()});
+  }
+  const bool real = geometry.out.real && index + 1 == std::ssize(pass.factors);
+  stages.back().natural_after = reindexes || axis.half_out != Half::no;
+  stages.back().exchange_bytes =
+      transforms * axis.extent_out() * Element{geometry.precision, real}.bytes();
+}
+
+}  // namespace
+
+int kept_values(const TileAxis& axis, const Factor& factor, int digit) {
+  const bool halved = factor.method == Method::direct &&
+                      ((axis.half_out == Half::factor && digit == 0) ||
+                       (axis.half_in == Half::factor && digit + 1 == std::ssize(factor.radices)));
+  return halved ? factor.radices[digit] / 2 + 1 : factor.radices[digit];
+}
+
+Stages outline(const Geometry& geometry, const Pass& pass) {
+  Stages stages;
+  const int factors = static_cast<int>(pass.factors.size());
+  if (pass.staged_load) {
+    const int64_t elements = transforms_in_tile(geometry, pass, -1);
+    stages.push_back(
+        {.items = elements,
+         .natural_after = true,
+         .exchange_bytes = elements * Element{geometry.precision, geometry.in.real}.bytes()});
+  }
+  for (int factor = 0; factor < factors; ++factor) add_factor(stages, geometry, pass, factor);
+  if (pass.staged_store) {
+    stages.back().natural_after = true;
+    stages.push_back({.items = transforms_in_tile(geometry, pass, factors)});
+  }
+  stages.back().exchange_bytes = 0;
+  for (size_t i = 1; i + 1 < stages.size(); ++i) {
+    stages[i].moves = pass.exchange == Exchange::reorder || stages[i - 1].natural_after ||
+                      stages[i].natural_after;
+  }
+  return stages;
+}
+
+int64_t rader_bytes(const Geometry& geometry, const Pass& pass) {
+  int64_t terms = 0;
+  for (int i = 0; i < std::ssize(pass.factors); ++i) {
+    if (pass.factors[i].method != Method::rader) continue;
+    terms = std::max(terms, transforms_in_tile(geometry, pass, i));
+  }
+  return terms * geometry.complex_bytes();
+}
+
+int64_t dense_shared_bytes(const Geometry& geometry, const Pass& pass, const Stages& stages) {
+  int64_t bytes = 0;
+  for (const Stage& stage : stages) bytes = std::max(bytes, stage.exchange_bytes);
+  return bytes + rader_bytes(geometry, pass);
+}
+
+int64_t needed_registers(const Geometry& geometry, const Pass& pass, const Stages& stages) {
+  const int words = geometry.complex_bytes() / 4;
+  int64_t most = 0;
+  for (const Stage& stage : stages) {
+    if (stage.factor < 0) continue;
+    const int kept =
+        kept_values(geometry.axes[stage.factor], pass.factors[stage.factor], stage.digit);
+    most = std::max(most, kept * (stage.moves ? ceil_div(stage.items, pass.threads) : 1));
+  }
+  constexpr int addresses = 10;
+  constexpr int temporaries = 3;
+  return words * (most + temporaries) + addresses;
+}
+
+}  // namespace fftune

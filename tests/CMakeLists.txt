@@ -1,0 +1,28 @@
+find_package(GTest REQUIRED)
+find_library(FFTUNE_RAPIDCHECK rapidcheck REQUIRED)
+find_library(FFTUNE_FFTW_LONG libfftw3l.a REQUIRED)
+include(GoogleTest)
+
+fftune_headers(tests)
+file(COPY bench/workloads DESTINATION ${PROJECT_BINARY_DIR}/share)
+
+add_library(fftune_test_support STATIC
+  support/main.cpp
+  support/oracle.cpp
+  support/process.cpp
+  support/random_cases.cpp
+  support/sandbox.cpp)
+target_link_libraries(fftune_test_support PUBLIC
+  fftune_tests_headers fftune_engine GTest::gtest GTest::gmock ${FFTUNE_RAPIDCHECK} ${FFTUNE_FFTW_LONG})
+
+# fftune_test(<name> <source>...): the program bin/test_<name>, whose tests CTest runs one by one.
+function(fftune_test name)
+  add_executable(test_${name} ${ARGN})
+  target_link_libraries(test_${name} PRIVATE fftune_test_support)
+  target_compile_options(test_${name} PRIVATE -O0)
+  add_dependencies(test_${name} fftune_modules)
+  gtest_discover_tests(test_${name} TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST
+    DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
+endfunction()
+
+add_subdirectory(engine)

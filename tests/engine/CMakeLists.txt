@@ -1,0 +1,2 @@
+fftune_test(engine
+  random_recipes_test.cpp)

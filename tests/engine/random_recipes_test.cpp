@@ -1,0 +1,45 @@
+// Any valid recipe computes its problem. A GPU gets more and larger cases than `host`.
+#include "engine/problem/integers.hpp"
+#include "tests/support/oracle.hpp"
+#include "tests/support/random_cases.hpp"
+#include "tests/support/sandbox.hpp"
+
+namespace fftune::test {
+namespace {
+
+class RandomRecipes : public testing::TestWithParam<int> {};
+
+TEST_P(RandomRecipes, MatchFftwOnAnyProblem) {
+  for (int i = 0; i < (on_gpu() ? 40 : 12); ++i) {
+    const unsigned seed = 1000 * GetParam() + i;
+    Random random(seed);
+    const Problem problem = random_problem(random, on_gpu() && i % 2 == 0 ? 100000 : 1500);
+    const Recipe recipe = random_recipe(random, device().info(), problem);
+    EXPECT_TRUE(computes(problem, recipe,
+                         {.scale = i % 3 == 0 ? 0.3 : 1, .misalign = i % 2 == 1, .seed = seed}));
+  }
+}
+
+TEST_P(RandomRecipes, KeepTheTighterBoundInOneBlock) {
+  for (int i = 0; i < (on_gpu() ? 8 : 3); ++i) {
+    Random random(1000 * GetParam() + i);
+    const bool single = between(random, 0, 1) == 0;
+    int64_t length = 0;
+    while (length == 0 || largest_prime_factor(length) > 31) {
+      length = between(random, 2, device().info().shared_per_block / (single ? 8 : 16));
+    }
+    const Problem problem = canonical({Type::c2c,
+                                       single ? Precision::f32 : Precision::f64,
+                                       {length},
+                                       3,
+                                       static_cast<Direction>(between(random, 0, 1)),
+                                       static_cast<Placement>(between(random, 0, 1))});
+    EXPECT_TRUE(computes(problem, random_recipe(random, device().info(), problem, true), {},
+                         single ? 6e-7 : 1.5e-15));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomRecipes, testing::Range(0, 16));
+
+}  // namespace
+}  // namespace fftune::test

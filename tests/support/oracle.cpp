@@ -1,0 +1,211 @@
+#include "tests/support/oracle.hpp"
+
+#include <fftw3.h>
+
+#include <bit>
+#include <complex>
+#include <cstring>
+#include <mutex>
+#include <random>
+
+#include "tests/support/sandbox.hpp"
+
+namespace fftune::test {
+namespace {
+
+using Exact = std::complex<long double>;
+using Bytes = std::vector<unsigned char>;
+
+constexpr size_t band_bytes = 1024;
+constexpr unsigned char untouched = 0xff;
+
+template <class T>
+T load_as(const unsigned char* at) {
+  T value;
+  std::memcpy(&value, at, sizeof value);
+  return value;
+}
+
+long double load_scalar(const unsigned char* at, Precision precision) {
+  if (precision == Precision::f64) return load_as<double>(at);
+  if (precision == Precision::f32) return load_as<float>(at);
+  const std::uint32_t bits = load_as<std::uint16_t>(at);
+  if (precision == Precision::bf16) return std::bit_cast<float>(bits << 16);
+  if ((bits & 0x7c00) == 0x7c00) return NAN;
+  // Shifted into a float's fields, an f16 is 2^112 too small.
+  return std::bit_cast<float>((bits & 0x8000) << 16 | (bits & 0x7fff) << 13) * 0x1p112L;
+}
+
+/// Rounds towards zero.
+void store_scalar(unsigned char* at, Precision precision, double value) {
+  const auto put = [&](auto stored) { std::memcpy(at, &stored, sizeof stored); };
+  if (precision == Precision::f64) return put(value);
+  if (precision == Precision::f32) return put(static_cast<float>(value));
+  const bool brain = precision == Precision::bf16;
+  const auto bits =
+      std::bit_cast<std::uint32_t>(static_cast<float>(brain ? value : value * 0x1p-112));
+  put(static_cast<std::uint16_t>(brain ? bits >> 16
+                                       : (bits >> 16 & 0x8000) | (bits >> 13 & 0x7fff)));
+}
+
+/// The byte offset of each element, in C order.
+std::vector<size_t> offsets(const Array& array, size_t start) {
+  std::vector<size_t> result(array.elements());
+  for (size_t i = 0; i < result.size(); ++i) {
+    size_t rest = i;
+    size_t offset = 0;
+    for (size_t axis = array.extents.size(); axis-- > 0; rest /= array.extents[axis]) {
+      offset += rest % array.extents[axis] * array.strides[axis];
+    }
+    result[i] = start + (offset + rest * array.distance) * array.element.bytes();
+  }
+  return result;
+}
+
+std::vector<Exact> gather(const Bytes& bytes, const std::vector<size_t>& at,
+                          const Element& element) {
+  std::vector<Exact> values(at.size());
+  for (size_t i = 0; i < at.size(); ++i) {
+    values[i] = {
+        load_scalar(&bytes[at[i]], element.precision),
+        element.real ? 0 : load_scalar(&bytes[at[i] + element.bytes() / 2], element.precision)};
+  }
+  return values;
+}
+
+std::vector<Exact> fftw_transform(const Problem& problem, std::vector<Exact> in) {
+  static std::mutex planner;
+  const std::lock_guard lock(planner);
+  const std::vector<int> n(problem.lengths.begin(), problem.lengths.end());
+  const int rank = static_cast<int>(n.size());
+  const int batch = static_cast<int>(problem.batch);
+  std::vector<Exact> out(output_array(problem).elements());
+  const int in_distance = static_cast<int>(in.size()) / batch;
+  const int out_distance = static_cast<int>(out.size()) / batch;
+  // A real side is the real parts of its complex array, at a stride of 2.
+  auto* from = reinterpret_cast<fftwl_complex*>(in.data());
+  auto* to = reinterpret_cast<fftwl_complex*>(out.data());
+  fftwl_plan plan = nullptr;
+  if (problem.type == Type::r2c) {
+    plan = fftwl_plan_many_dft_r2c(rank, n.data(), batch, *from, nullptr, 2, 2 * in_distance, to,
+                                   nullptr, 1, out_distance, FFTW_ESTIMATE);
+  } else if (problem.type == Type::c2r) {
+    plan = fftwl_plan_many_dft_c2r(rank, n.data(), batch, from, nullptr, 1, in_distance, *to,
+                                   nullptr, 2, 2 * out_distance, FFTW_ESTIMATE);
+  } else {
+    plan = fftwl_plan_many_dft(
+        rank, n.data(), batch, from, nullptr, 1, in_distance, to, nullptr, 1, out_distance,
+        problem.direction == Direction::forward ? FFTW_FORWARD : FFTW_BACKWARD, FFTW_ESTIMATE);
+  }
+  fftwl_execute(plan);
+  fftwl_destroy_plan(plan);
+  return out;
+}
+
+Bytes downloaded(Device& device, const DeviceMemory& memory) {
+  Bytes bytes(memory.size());
+  device.download(bytes.data(), memory.get(), bytes.size(), nullptr);
+  return bytes;
+}
+
+void wipe(Bytes& bytes, const std::vector<size_t>& at, int element_bytes) {
+  for (const size_t offset : at) std::memset(&bytes[offset], untouched, element_bytes);
+}
+
+bool is_untouched(const Bytes& bytes) {
+  return std::all_of(bytes.begin(), bytes.end(),
+                     [](unsigned char byte) { return byte == untouched; });
+}
+
+}  // namespace
+
+Checked check_against_fftw(const Problem& problem,
+                           const std::function<void(const Buffers&)>& execute,
+                           const OracleOptions& options, Device* device) {
+  Device& on = device != nullptr ? *device : test::device();
+  const Array in = input_array(problem);
+  const Array out = output_array(problem);
+  const bool same = in_place(problem);
+  const auto start = [&](const Array& array) {
+    return band_bytes +
+           (options.misalign ? Element{problem.precision, array.element.real && !same}.bytes() : 0);
+  };
+  const std::vector<size_t> in_at = offsets(in, start(in));
+  const std::vector<size_t> out_at = offsets(out, start(out));
+  Bytes source(3 * band_bytes + std::max(in.span_bytes(), same ? out.span_bytes() : 0), untouched);
+  std::mt19937_64 random(options.seed);
+  std::uniform_real_distribution<double> uniform(-1, 1);
+  for (const size_t at : in_at) {
+    store_scalar(&source[at], problem.precision, uniform(random));
+    if (!in.element.real)
+      store_scalar(&source[at + in.element.bytes() / 2], problem.precision, uniform(random));
+  }
+  const DeviceMemory input = uploaded(on, source);
+  const DeviceMemory output =
+      uploaded(on, Bytes(same ? 0 : 3 * band_bytes + out.span_bytes(), untouched));
+  const DeviceMemory work = uploaded(on, Bytes(2 * band_bytes + options.work_bytes, untouched));
+  execute({input.get() + start(in), (same ? input : output).get() + start(out),
+           options.work_bytes > 0 ? work.get() + band_bytes : nullptr});
+
+  Bytes result = downloaded(on, same ? input : output);
+  const std::vector<Exact> got = gather(result, out_at, out.element);
+  const std::vector<Exact> want = fftw_transform(problem, gather(source, in_at, in.element));
+  long double error = 0;
+  long double norm = 0;
+  for (size_t i = 0; i < want.size(); ++i) {
+    error += std::norm(got[i] - want[i] * static_cast<long double>(options.scale));
+    norm += std::norm(want[i] * static_cast<long double>(options.scale));
+  }
+  Checked checked{static_cast<double>(std::sqrt(error / norm)), ""};
+
+  Bytes kept = downloaded(on, input);
+  if (!may_overwrite_input(problem) && kept != source) checked.fault = "the input changed";
+  wipe(same ? result : kept, in_at, in.element.bytes());
+  wipe(result, out_at, out.element.bytes());
+  if (!is_untouched(result) || (!same && !is_untouched(kept))) checked.fault = "a gap was written";
+  Bytes around_work = downloaded(on, work);
+  std::fill_n(around_work.begin() + band_bytes, options.work_bytes, untouched);
+  if (!is_untouched(around_work)) checked.fault = "the work area was overrun";
+  return checked;
+}
+
+double allowed_error(Precision precision) {
+  if (precision == Precision::f64) return 3e-15;
+  if (precision == Precision::f32) return 1e-6;
+  // One rounding of the result, at its worst.
+  return precision == Precision::f16 ? 0x1p-11 + 1e-6 : 0x1p-8 + 1e-6;
+}
+
+testing::AssertionResult within(const Checked& checked, double bound) {
+  if (checked.error <= bound && checked.fault.empty()) return testing::AssertionSuccess();
+  return testing::AssertionFailure()
+         << "error " << checked.error << " (bound " << bound << ") " << checked.fault;
+}
+
+testing::AssertionResult computes(const Problem& problem, const Recipe& recipe,
+                                  OracleOptions options, double bound) {
+  const Executable executable(device(),
+                              make_program(device().info(), problem, recipe, options.scale != 1));
+  options.work_bytes = executable.program().work_bytes;
+  const Checked checked = check_against_fftw(
+      problem,
+      [&](const Buffers& buffers) {
+        executable.run(buffers, problem.direction, options.scale, nullptr);
+      },
+      options);
+  return within(checked, bound > 0 ? bound : allowed_error(problem.precision))
+         << " for " << to_token(problem) << " by " << to_json(recipe);
+}
+
+testing::AssertionResult plan_is_right(const std::string& token, const PlanOptions& plan_options,
+                                       OracleOptions options) {
+  const Plan plan(token, plan_options);
+  options.scale = plan_options.scale;
+  const Checked checked = check_against_fftw(
+      plan.problem(), [&](const Buffers& buffers) { plan.execute(buffers.input, buffers.output); },
+      options);
+  return within(checked, allowed_error(plan.problem().precision)) << " for " << token << "\n"
+                                                                  << plan.describe();
+}
+
+}  // namespace fftune::test

@@ -1,0 +1,177 @@
+#include "tests/support/random_cases.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "engine/problem/integers.hpp"
+#include "engine/recipe/rules.hpp"
+#include "engine/recipe/schedule.hpp"
+
+namespace fftune::test {
+namespace {
+
+bool chance(Random& random, int one_in) { return between(random, 1, one_in) == 1; }
+
+template <class T>
+T pick(Random& random, const std::vector<T>& values) {
+  return values.at(between(random, 0, std::ssize(values) - 1));
+}
+
+/// The prime factors of n, dealt out at random to factors of at most `most`.
+std::vector<int64_t> random_factors(Random& random, int64_t n, int64_t most, int one_in) {
+  std::vector<int64_t> primes = prime_factors(n);
+  std::shuffle(primes.begin(), primes.end(), random);
+  std::vector<int64_t> factors{1};
+  for (const int64_t prime : primes) {
+    if (factors.back() > 1 && (factors.back() * prime > most || chance(random, one_in)))
+      factors.push_back(1);
+    factors.back() *= prime;
+  }
+  return factors;
+}
+
+int64_t random_padding(Random& random, int64_t n) {
+  return pick(random, smooth_numbers(std::max<int64_t>(2 * n - 2, 4), 3 * n + 2, 7));
+}
+
+void choose_radices(Random& random, Factor& factor, bool one_block) {
+  const int64_t n = factor.length;
+  int64_t total = n;
+  if (!spans_passes(factor.method) && !one_block) {
+    const bool smooth = largest_prime_factor(n) <= max_radix;
+    factor.method = Method::direct;
+    if (n > 2 && is_prime(n) && largest_prime_factor(n - 1) <= max_radix && !chance(random, 3)) {
+      factor.method = Method::rader;
+      total = n - 1;
+    } else if (!smooth || (n > 1 && chance(random, 8))) {
+      factor.method = Method::bluestein;
+      total = random_padding(random, n);
+    }
+  }
+  const std::vector<int64_t> radices = random_factors(random, total, max_radix, 4);
+  factor.radices.assign(radices.begin(), radices.end());
+}
+
+std::vector<Factor> cut_axis(Random& random, int axis, int64_t n) {
+  std::vector<Factor> factors;
+  if (n > 2 && chance(random, 8)) {
+    for (const int64_t f : random_factors(random, random_padding(random, n), 256, 3)) {
+      factors.push_back({axis, f, Method::conv_forward});
+    }
+    factors.back().method = Method::conv_middle;
+    for (size_t i = factors.size() - 1; i-- > 0;)
+      factors.push_back({axis, factors[i].length, Method::conv_backward});
+  } else {
+    for (const int64_t f : random_factors(random, n, n, chance(random, 2) ? 3 : 1000))
+      factors.push_back({axis, f});
+  }
+  return factors;
+}
+
+Recipe random_outline(Random& random, const Problem& problem) {
+  std::vector<int> axes(problem.lengths.size());
+  std::iota(axes.begin(), axes.end(), 0);
+  std::shuffle(axes.begin(), axes.end(), random);
+  Recipe recipe;
+  for (const int axis : axes) {
+    for (const Factor& factor : cut_axis(random, axis, problem.lengths[axis])) {
+      if (recipe.passes.empty() || spans_passes(factor.method) || chance(random, 2))
+        recipe.passes.emplace_back();
+      recipe.passes.back().factors.push_back(factor);
+    }
+  }
+  return recipe;
+}
+
+bool choose_knobs(Random& random, const DeviceInfo& device, const Geometry& geometry, Pass& pass,
+                  bool one_block) {
+  for (int attempt = 0; attempt < 20; ++attempt) {
+    for (Factor& factor : pass.factors) choose_radices(random, factor, one_block);
+    if (std::any_of(pass.factors.begin(), pass.factors.end(),
+                    [](const Factor& f) { return f.radices.size() > max_radices; })) {
+      continue;
+    }
+    pass.tile = pick<int>(random, {1, 1, 2, 3, 4, 5, 8, 16, 24});
+    pass.exchange = static_cast<Exchange>(between(random, 0, 1));
+    pass.twiddles = static_cast<Twiddles>(between(random, 0, 2));
+    pass.staged_load = chance(random, 4);
+    pass.staged_store = chance(random, 4);
+    pass.prefetch = device.prefetches && chance(random, 4);
+    pass.early_launch = device.launches_early && chance(random, 2);
+    const Stages stages = outline(geometry, pass);
+    const int64_t items = stages[between(random, 0, std::ssize(stages) - 1)].items;
+    pass.threads = static_cast<int>(std::min<int64_t>(
+        device.threads_per_block,
+        ceil_div(items, between(random, 1, 3)) + (chance(random, 3) ? between(random, 1, 9) : 0)));
+    if (!check_pass(device, geometry, pass)) return true;
+  }
+  return false;
+}
+
+/// The axes and the batch in a random order, with random gaps.
+Layout random_layout(Random& random, std::vector<int64_t> extents, int64_t batch, bool rows_first) {
+  const size_t rank = extents.size();
+  extents.push_back(batch);
+  std::vector<size_t> order(rank + 1, rank);
+  std::iota(order.rbegin() + 1, order.rend(), 0);
+  if (chance(random, 2)) std::shuffle(order.begin() + (rows_first ? 1 : 0), order.end(), random);
+  std::vector<int64_t> strides(rank + 1);
+  int64_t stride = rows_first ? 1 : between(random, 1, 3);
+  for (const size_t dim : order) {
+    strides[dim] = stride;
+    stride = stride * extents[dim] + between(random, 0, 2);
+  }
+  return {{strides.begin(), strides.end() - 1}, strides.back()};
+}
+
+}  // namespace
+
+int64_t between(Random& random, int64_t low, int64_t high) {
+  return low + static_cast<int64_t>(random() % (high - low + 1));
+}
+
+Problem random_problem(Random& random, int64_t most_points) {
+  Problem problem{static_cast<Type>(between(random, 0, 2)),
+                  pick<Precision>(random, {Precision::f16, Precision::bf16, Precision::f32,
+                                           Precision::f32, Precision::f64, Precision::f64})};
+  const int64_t rank = between(random, 1, max_rank);
+  const auto longest = static_cast<int64_t>(std::pow(most_points, 1.0 / static_cast<double>(rank)));
+  for (int axis = 0; axis < rank; ++axis) {
+    problem.lengths.push_back(between(random, 1, chance(random, 4) ? 1 + longest / 8 : longest));
+  }
+  problem.batch = between(random, 1, 7);
+  if (problem.type == Type::c2c && chance(random, 2)) problem.direction = Direction::inverse;
+  if (chance(random, 3)) problem.placement = Placement::in_place;
+  if (chance(random, 2)) return canonical(problem);
+
+  const bool padded = in_place(problem) && problem.type != Type::c2c;
+  problem.input = random_layout(random, input_array(problem).extents, problem.batch, padded);
+  problem.output = random_layout(random, output_array(problem).extents, problem.batch, padded);
+  if (in_place(problem)) {
+    Layout& follower = problem.type == Type::r2c ? problem.input : problem.output;
+    follower = problem.type == Type::r2c ? problem.output : problem.input;
+    for (size_t axis = 0; padded && axis + 1 < follower.strides.size(); ++axis)
+      follower.strides[axis] *= 2;
+    if (padded) follower.distance *= 2;
+  }
+  return canonical(problem);
+}
+
+Recipe random_recipe(Random& random, const DeviceInfo& device, const Problem& problem,
+                     bool one_block) {
+  while (true) {
+    Recipe recipe = one_block ? Recipe{{Pass{{Factor{0, problem.lengths[0]}}}}}
+                              : random_outline(random, problem);
+    if (recipe.passes.size() > 6 || check_decomposition(problem, recipe)) continue;
+    const Schedule schedule = make_schedule(problem, recipe);
+    bool valid = true;
+    for (size_t i = 0; valid && i < recipe.passes.size(); ++i) {
+      valid = choose_knobs(random, device, schedule.passes[i].kernel.geometry, recipe.passes[i],
+                           one_block);
+    }
+    if (valid) return recipe;
+  }
+}
+
+}  // namespace fftune::test

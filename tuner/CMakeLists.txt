@@ -1,0 +1,22 @@
+fftune_headers(tuner)
+add_library(fftune_tuner STATIC
+  adaptive.cpp
+  channel.cpp
+  compile_pool.cpp
+  contest.cpp
+  exhaustive.cpp
+  ledger.cpp
+  pipeline.cpp
+  reference.cpp
+  search_space.cpp
+  signal.cpp
+  testbed.cpp
+  tuner.cpp
+  worker.cpp
+  worker_process.cpp)
+target_link_libraries(fftune_tuner PUBLIC fftune_tuner_headers fftune_engine nlohmann_json::nlohmann_json)
+
+add_executable(fftune-worker worker_main.cpp)
+target_link_libraries(fftune-worker PRIVATE fftune_tuner)
+set_target_properties(fftune-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${FFTUNE_PRIVATE_DIRECTORY})
+add_dependencies(fftune-worker fftune_modules)

@@ -1,0 +1,33 @@
+#include "tuner/contest.hpp"
+
+#include <cmath>
+
+#include "tuner/testbed.hpp"
+
+namespace fftune {
+namespace {
+
+constexpr double least_gain = 0.005;
+/// The standard error of a median, in median absolute deviations over the root of the count.
+constexpr double error_per_deviation = 1.858;
+
+}  // namespace
+
+size_t contest_winner(const std::vector<std::vector<double>>& samples) {
+  size_t winner = 0;
+  double best = 1;
+  for (size_t entrant = 1; entrant < samples.size(); ++entrant) {
+    std::vector<double> ratios = samples[entrant];
+    for (size_t round = 0; round < ratios.size(); ++round) ratios[round] /= samples[0][round];
+    const double ratio = median(ratios);
+    for (double& value : ratios) value = std::abs(value - ratio);
+    const double noise = 2 * error_per_deviation * median(ratios) / std::sqrt(ratios.size());
+    if (ratio < 1 - std::max(least_gain, noise) && ratio < best) {
+      winner = entrant;
+      best = ratio;
+    }
+  }
+  return winner;
+}
+
+}  // namespace fftune

@@ -1,0 +1,87 @@
+// Takes candidates through compilation, the check of their resources, verification and timing.
+// Compilers work on later candidates while the device runs an earlier one.
+#pragma once
+
+#include <list>
+
+#include "engine/backend/host/scratch_directory.hpp"
+#include "engine/recipe/recipe.hpp"
+#include "fftune/problem.hpp"
+#include "tuner/compile_pool.hpp"
+
+namespace fftune {
+
+struct Workers {
+  Workers(int index, int jobs, const std::filesystem::path& program);
+
+  int device_index;
+  DeviceInfo device;
+  ScratchDirectory scratch;
+  CompilePool compilers;
+  WorkerProcess runner;
+};
+
+struct Candidate {
+  Recipe recipe;
+  std::vector<std::string> keys;  ///< Of its kernels, one for each pass.
+  bool tolerate_spills;
+};
+
+struct Evaluation {
+  Candidate candidate;
+  std::string outcome{};  ///< Why it failed. Empty if it was verified and timed.
+  std::string detail{};
+  std::optional<size_t> culprit{};  ///< The pass that failed, where that is known.
+  double error = 0;
+  double seconds = 0;
+  std::vector<double> pass_seconds{};
+};
+
+class Pipeline : public Pinned {
+ public:
+  /// Starts preparing the problem's buffers and reference on the device.
+  Pipeline(Workers& workers, const Problem& problem);
+  ~Pipeline() override;
+
+  /// The recipe must be valid. An urgent one goes to the device before the others.
+  void submit(const Recipe& recipe, bool urgent, bool tolerate_spills);
+
+  /// Waits a moment, and returns the candidates that are done. `best` is the time to beat.
+  std::vector<Evaluation> advance(double best);
+
+  /// Whether another candidate would keep a compiler busy without running far ahead of the device.
+  [[nodiscard]] bool has_room() const;
+  [[nodiscard]] bool empty() const { return waiting_.empty() && !running_; }
+  [[nodiscard]] bool device_idle() const { return prepared_ && !workers_.runner.busy(); }
+  /// Drops the candidates that have not reached the device.
+  void drop_waiting() { waiting_.clear(); }
+
+  /// The batch that is timed. Known once the device is prepared.
+  [[nodiscard]] std::optional<int64_t> timed_batch() const { return timed_batch_; }
+  /// How long the slowest candidate took on the device, and how long one may take there.
+  [[nodiscard]] double slowest_evaluation() const { return slowest_evaluation_; }
+  [[nodiscard]] double patience() const;
+
+  /// Times the candidates in turns, and then a copy. The device must be idle.
+  std::vector<std::vector<double>> contest(const std::vector<Candidate>& entrants, double seconds,
+                                           double deadline);
+
+  /// Puts the candidate's kernels in the disk cache.
+  void keep_kernels(const Candidate& candidate) const;
+
+ private:
+  void prepare();
+  [[nodiscard]] Message describe(const Candidate& candidate) const;
+  [[nodiscard]] std::optional<Evaluation> screen(const Candidate& candidate, bool& compiled) const;
+  std::optional<Evaluation> collect();
+
+  Workers& workers_;
+  Problem problem_;
+  bool prepared_ = false;
+  std::optional<int64_t> timed_batch_;
+  std::list<Candidate> waiting_;
+  std::optional<Candidate> running_;
+  double slowest_evaluation_ = 0;
+};
+
+}  // namespace fftune

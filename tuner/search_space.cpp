@@ -1,0 +1,139 @@
+#include "tuner/search_space.hpp"
+
+#include "engine/planner/cost.hpp"
+#include "fftune/plan.hpp"
+
+namespace fftune {
+namespace {
+
+constexpr int option_breadth = 8;
+
+Pass without_axes(Pass pass) {
+  for (Factor& factor : pass.factors) factor.axis = 0;
+  return pass;
+}
+
+bool same_decomposition(const Recipe& a, const Recipe& b) {
+  const auto same_factor = [](const Factor& x, const Factor& y) {
+    return x.axis == y.axis && x.length == y.length &&
+           spans_passes(x.method) == spans_passes(y.method);
+  };
+  return std::ranges::equal(a.passes, b.passes, [&](const Pass& x, const Pass& y) {
+    return std::ranges::equal(x.factors, y.factors, same_factor);
+  });
+}
+
+void add_timing(PassSlot& slot, const Pass& pass, double seconds) {
+  slot.tried.insert(to_json(pass));
+  std::erase_if(slot.timed, [&](const PassOption& known) { return known.pass == pass; });
+  const auto slower =
+      std::find_if(slot.timed.begin(), slot.timed.end(),
+                   [&](const PassOption& known) { return known.seconds > seconds; });
+  slot.timed.insert(slower, {pass, seconds});
+}
+
+}  // namespace
+
+Recipe Branch::with(std::vector<Pass> passes) const {
+  for (size_t i = 0; i < passes.size(); ++i) {
+    for (size_t j = 0; j < passes[i].factors.size(); ++j) {
+      passes[i].factors[j].axis = outline.passes[i].factors[j].axis;
+    }
+  }
+  return {std::move(passes)};
+}
+
+SearchSpace::SearchSpace(DeviceInfo device, Problem problem, int breadth, Hooks hooks)
+    : device_(std::move(device)), problem_(std::move(problem)), hooks_(std::move(hooks)) {
+  for (const Decomposition& found : decompositions(device_, problem_, breadth, no_limit)) {
+    branch_of(found.recipe);
+  }
+}
+
+const Branch& SearchSpace::branch_of(const Recipe& recipe) {
+  for (const Branch& branch : branches_) {
+    if (same_decomposition(branch.outline, recipe)) return branch;
+  }
+  Branch branch{recipe, {}};
+  for (const ScheduledPass& scheduled : make_schedule(problem_, recipe).passes) {
+    const Geometry& geometry = scheduled.kernel.geometry;
+    const Pass& pass = scheduled.kernel.pass;
+    const auto [entry, added] = slots_.try_emplace(
+        geometry.key(),
+        PassSlot{geometry, without_axes(pass), estimate(device_, geometry, pass).seconds});
+    branch.slots.push_back(&entry->second);
+    if (!added) continue;
+    for (const db::PassTiming& known : hooks_.recall(entry->first)) {
+      add_timing(entry->second, parse_pass(known.pass),
+                 known.ns_per_line * 1e-9 * static_cast<double>(geometry.line_count()));
+    }
+  }
+  return branches_.emplace_back(std::move(branch));
+}
+
+const std::vector<PassOption>& SearchSpace::options(const Branch& branch, size_t pass) {
+  PassSlot& slot = *branch.slots[pass];
+  if (!slot.options) {
+    slot.options = pass_options(device_, slot.geometry, slot.outline, option_breadth,
+                                [&](const Pass& pruned, const std::string& violation) {
+                                  std::vector<Pass> passes = branch.outline.passes;
+                                  passes[pass] = pruned;
+                                  hooks_.pruned(branch.with(passes), violation);
+                                });
+  }
+  return *slot.options;
+}
+
+void SearchSpace::claim(const Recipe& recipe) {
+  const Branch& branch = branch_of(recipe);
+  for (size_t i = 0; i < branch.slots.size(); ++i) {
+    branch.slots[i]->tried.insert(to_json(without_axes(recipe.passes[i])));
+  }
+}
+
+void SearchSpace::release(const Recipe& recipe, size_t culprit) {
+  const Branch& branch = branch_of(recipe);
+  for (size_t i = 0; i < branch.slots.size(); ++i) {
+    PassSlot& slot = *branch.slots[i];
+    const Pass pass = without_axes(recipe.passes[i]);
+    const auto is_it = [&](const PassOption& known) { return known.pass == pass; };
+    if (i != culprit && &slot != branch.slots[culprit] && std::ranges::none_of(slot.timed, is_it)) {
+      slot.tried.erase(to_json(pass));
+    }
+  }
+}
+
+std::vector<db::PassTiming> SearchSpace::record(const Recipe& recipe,
+                                                const std::vector<double>& pass_seconds) {
+  const Branch& branch = branch_of(recipe);
+  std::vector<db::PassTiming> timings;
+  for (size_t i = 0; i < branch.slots.size(); ++i) {
+    PassSlot& slot = *branch.slots[i];
+    const Pass pass = without_axes(recipe.passes[i]);
+    add_timing(slot, pass, pass_seconds[i]);
+    timings.push_back({slot.geometry.key(), to_json(pass),
+                       pass_seconds[i] * 1e9 / static_cast<double>(slot.geometry.line_count())});
+  }
+  return timings;
+}
+
+std::vector<Recipe> SearchSpace::best_combinations(size_t count) const {
+  std::vector<std::pair<Recipe, double>> combinations;
+  for (const Branch& branch : branches_) {
+    std::vector<Pass> passes;
+    double seconds = 0;
+    for (const PassSlot* slot : branch.slots) {
+      if (slot->timed.empty()) break;
+      passes.push_back(slot->timed.front().pass);
+      seconds += slot->timed.front().seconds;
+    }
+    if (passes.size() == branch.slots.size())
+      combinations.emplace_back(branch.with(passes), seconds);
+  }
+  keep_cheapest(combinations, count, [](const auto& combination) { return combination.second; });
+  std::vector<Recipe> recipes;
+  for (auto& combination : combinations) recipes.push_back(std::move(combination.first));
+  return recipes;
+}
+
+}  // namespace fftune

@@ -1,0 +1,73 @@
+// What there is to try for one problem, and what is known of it.
+//
+// A recipe is a decomposition with one option for each of its passes. Times are kept for passes, by
+// what they compute, so the cost of a search is the sum over passes and not their product, and
+// decompositions and problems that share a pass share what is known of it.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "db/records.hpp"
+#include "engine/planner/decompositions.hpp"
+#include "engine/planner/pass_space.hpp"
+
+namespace fftune {
+
+/// One thing that a pass can be asked to compute. Its passes all have axis 0.
+struct PassSlot {
+  Geometry geometry;
+  Pass outline;
+  double modelled;                  ///< The seconds of its likeliest option.
+  std::vector<PassOption> timed{};  ///< Measured, fastest first.
+  std::set<std::string> tried{};    ///< Measured, failed or under way.
+  std::optional<std::vector<PassOption>> options{};
+};
+
+struct Branch {
+  Recipe outline;
+  std::vector<PassSlot*> slots;
+
+  /// The outline with these passes, put on its axes.
+  [[nodiscard]] Recipe with(std::vector<Pass> passes) const;
+};
+
+class SearchSpace {
+ public:
+  struct Hooks {
+    /// What earlier runs measured of a pass.
+    std::function<std::vector<db::PassTiming>(const std::string& work)> recall;
+    std::function<void(const Recipe&, const std::string& violation)> pruned;
+  };
+
+  SearchSpace(DeviceInfo device, Problem problem, int breadth, Hooks hooks);
+
+  [[nodiscard]] const DeviceInfo& device() const { return device_; }
+  [[nodiscard]] const std::vector<Branch>& branches() const { return branches_; }
+
+  /// The options of a branch's pass as the model ranks them, enumerated on first use.
+  const std::vector<PassOption>& options(const Branch& branch, size_t pass);
+
+  /// Notes that the recipe's passes are under way, and adds its decomposition if that is new.
+  void claim(const Recipe& recipe);
+
+  /// The recipe will not run because of one pass, so the others may be tried again.
+  void release(const Recipe& recipe, size_t culprit);
+
+  /// Returns the same timings as the database keeps them.
+  std::vector<db::PassTiming> record(const Recipe& recipe, const std::vector<double>& pass_seconds);
+
+  /// The fastest measured passes put together, for the `count` branches where that is fastest.
+  [[nodiscard]] std::vector<Recipe> best_combinations(size_t count) const;
+
+ private:
+  const Branch& branch_of(const Recipe& recipe);
+
+  DeviceInfo device_;
+  Problem problem_;
+  Hooks hooks_;
+  std::map<std::string, PassSlot> slots_;
+  std::vector<Branch> branches_;
+};
+
+}  // namespace fftune

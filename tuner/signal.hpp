@@ -1,0 +1,66 @@
+// Random data whose transform is known at every element, at any size, with no reference array.
+//
+// The input is an outer product: a random vector along each axis, times a random number for each
+// transform of the batch. Its DFT is the outer product of the vectors' DFTs, which the CPU
+// computes. A wrong transform is a wrong linear map, and that differs on such an input almost
+// surely. A kernel multiplies the factors out in double-double arithmetic, to write the input and
+// check the output.
+#pragma once
+
+#include <array>
+
+#include "engine/plan/executable.hpp"
+
+namespace fftune {
+
+struct Comparison {
+  double relative_error = 0;  ///< L2.
+  double wrong_elements = 0;  ///< Those far from the expected value, or not numbers.
+};
+
+/// One side of the signal, on the device.
+class SignalSide {
+ public:
+  struct Vector {
+    DeviceMemory high;
+    DeviceMemory low;  ///< What double precision leaves out. Empty unless the problem is f64.
+    double rms = 1;
+  };
+
+  SignalSide(Device& device, const Array& array, std::vector<Vector> vectors, double gain);
+
+  void write(void* data) const;
+
+  /// An element is wrong if it is off by more than `tolerance` times its size plus the mean size.
+  /// With a tolerance of 0 it must be just what `write` stores.
+  [[nodiscard]] Comparison compare(const void* data, double tolerance) const;
+
+  /// Sets every byte of every element to `poison`, and leaves the gaps.
+  void erase(void* data) const;
+
+  /// The 16-bit words in a range of memory that are not poison.
+  [[nodiscard]] double count_unpoisoned(const void* data, size_t bytes) const;
+
+  static constexpr unsigned char poison = 0xff;
+
+ private:
+  enum class Mode;
+  void launch(Mode mode, const void* data, const void* end, double tolerance) const;
+  [[nodiscard]] std::array<double, 3> totals() const;
+
+  Device& device_;
+  std::vector<Vector> vectors_;
+  std::shared_ptr<const LoadedFunction> kernel_;
+  int blocks_;
+  DeviceMemory sums_;
+  DeviceMemory description_;
+};
+
+struct Signal {
+  SignalSide input;
+  SignalSide output;
+};
+
+Signal make_signal(Device& device, const Problem& problem, std::uint64_t seed);
+
+}  // namespace fftune

@@ -1,0 +1,276 @@
+#include "tuner/tuner.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "engine/planner/catalog.hpp"
+#include "engine/planner/choice.hpp"
+#include "engine/problem/token.hpp"
+#include "tuner/contest.hpp"
+#include "tuner/ledger.hpp"
+#include "tuner/outcome.hpp"
+#include "tuner/pipeline.hpp"
+#include "tuner/strategy.hpp"
+#include "tuner/testbed.hpp"
+
+namespace fftune {
+namespace {
+
+constexpr size_t finalists = 3;
+constexpr size_t combinations_confirmed = 2;
+/// Past the budget: how long the device may take to finish its candidate, and then the contest.
+constexpr double search_grace = 1.1;
+constexpr double contest_grace = 1.7;
+/// Bounds the time between two looks at the clock.
+constexpr int proposals_per_turn = 64;
+
+/// Decompositions for each number of passes.
+int breadth_for(double budget) { return static_cast<int>(std::min(16.0, 4 + budget / 5)); }
+
+std::string microseconds(double seconds) { return fmt::format("{:.2f} us", seconds * 1e6); }
+
+class TuningRun {
+ public:
+  TuningRun(db::Database& database, Workers& workers, const Problem& problem,
+            const TuneOptions& options)
+      : device_(workers.device),
+        workers_(workers),
+        problem_(problem),
+        options_(options),
+        pipeline_(workers, problem),
+        ledger_(database, device_, problem),
+        strategy_(options.exhaustive ? exhaustive_strategy() : adaptive_strategy()),
+        default_(default_recipe(device_, problem, no_limit)) {
+    find_incumbent(database);
+    build_space(timing_problem(device_, problem, device_.memory_bytes));
+    for (const Recipe& recipe : ledger_.fastest(finalists)) enter(recipe, false, false);
+    enter(default_, true, true);
+    if (incumbent_) enter(*incumbent_, true, true);
+  }
+
+  TuneReport run() {
+    search();
+    return decide();
+  }
+
+ private:
+  void find_incumbent(db::Database& database) {
+    const std::string token = to_token(problem_);
+    std::vector<db::Result> known = catalog::results(device_.key(), family(problem_), token);
+    for (db::Result& own : database.results(device_.key(), family(problem_), token)) {
+      known.push_back(std::move(own));
+    }
+    db::rank(known);
+    for (const db::Result& result : known) {
+      try {
+        const Recipe recipe = checked_recipe(device_, problem_, result);
+        if (!incumbent_) incumbent_ = recipe;
+        superseded_.insert(result.id());
+        superseded_.insert(result.supersedes.begin(), result.supersedes.end());
+      } catch (const Error&) {
+        // A result that this release cannot read keeps its rank for the releases that can.
+      }
+    }
+  }
+
+  void build_space(const Problem& timed) {
+    space_batch_ = timed.batch;
+    space_.emplace(
+        device_, timed, breadth_for(options_.budget),
+        SearchSpace::Hooks{[this](const std::string& work) { return ledger_.recall(work); },
+                           [this](const Recipe& recipe, const std::string& violation) {
+                             if (ledger_.find(recipe) == nullptr) {
+                               ledger_.note(recipe, outcome::constraint, violation);
+                             }
+                           }});
+  }
+
+  /// Submits a recipe that may enter the contest, unless it has failed before.
+  void enter(const Recipe& recipe, bool urgent, bool tolerate_spills) {
+    const db::Trial* earlier = ledger_.find(recipe);
+    const bool failed =
+        earlier != nullptr && earlier->time_ns == 0 && earlier->outcome != outcome::resources;
+    if (failed || !submitted_.insert(to_json(recipe)).second) return;
+    space_->claim(recipe);
+    pipeline_.submit(recipe, urgent, tolerate_spills);
+  }
+
+  /// False if the strategy has nothing to offer now.
+  bool propose() {
+    const std::optional<Recipe> recipe = strategy_->next(*space_);
+    if (!recipe) return false;
+    space_->claim(*recipe);
+    if (ledger_.find(*recipe) != nullptr) return true;
+    if (const Violation broken = check_recipe(device_, problem_, *recipe)) {
+      ledger_.note(*recipe, outcome::constraint, *broken);
+    } else {
+      enter(*recipe, false, false);
+    }
+    return true;
+  }
+
+  void take(Evaluation evaluation) {
+    const Recipe& recipe = evaluation.candidate.recipe;
+    if (!evaluation.outcome.empty()) {
+      ledger_.note(recipe, evaluation.outcome, evaluation.detail);
+      if (evaluation.culprit) space_->release(recipe, *evaluation.culprit);
+      return;
+    }
+    const auto timings = space_->record(recipe, evaluation.pass_seconds);
+    if (pipeline_.timed_batch() == space_batch_) ledger_.note(timings);
+    if (const db::Trial* earlier = ledger_.find(recipe);
+        earlier == nullptr || earlier->time_ns == 0) {
+      const bool leads = evaluation.seconds < best_;
+      ledger_.note(
+          recipe, leads ? db::outcome_leader : outcome::slower,
+          microseconds(evaluation.seconds) + (leads ? "" : " against " + microseconds(best_)),
+          evaluation.seconds);
+    }
+    best_ = std::min(best_, evaluation.seconds);
+    verified_.push_back(std::move(evaluation));
+  }
+
+  void advance() {
+    for (Evaluation& evaluation : pipeline_.advance(best_)) take(std::move(evaluation));
+    ledger_.flush();
+    if (options_.progress &&
+        !options_.progress({elapsed(), ledger_.new_trials(), verified_.empty() ? 0 : best_})) {
+      throw Interrupted();
+    }
+  }
+
+  void search() {
+    for (bool more = true; more || !pipeline_.empty();) {
+      const double contest_share =
+          std::min(0.25 * options_.budget, 0.1 + 4 * pipeline_.slowest_evaluation());
+      const double left = options_.budget - contest_share - elapsed();
+      if (left <= 0 && (!verified_.empty() || elapsed() > options_.budget + search_grace)) break;
+      advance();
+      const size_t before = submitted_.size();
+      for (const Recipe& recipe : space_->best_combinations(combinations_confirmed)) {
+        if (ledger_.find(recipe) == nullptr) enter(recipe, true, false);
+      }
+      more = left > workers_.compilers.usual_seconds();
+      for (int i = 0; more && i < proposals_per_turn && pipeline_.has_room(); ++i) more = propose();
+      more = more || submitted_.size() > before;
+    }
+    pipeline_.drop_waiting();
+    while (!pipeline_.device_idle() && elapsed() < options_.budget + search_grace) advance();
+    ledger_.flush();
+  }
+
+  /// The holder of the title comes first.
+  std::vector<const Evaluation*> entrants() {
+    keep_cheapest(verified_, verified_.size(), [](const Evaluation& done) { return done.seconds; });
+    std::vector<const Evaluation*> chosen;
+    const auto add = [&](const Recipe& recipe) {
+      for (const Evaluation& done : verified_) {
+        if (done.candidate.recipe == recipe &&
+            std::count(chosen.begin(), chosen.end(), &done) == 0) {
+          chosen.push_back(&done);
+        }
+      }
+    };
+    if (incumbent_) add(*incumbent_);
+    add(default_);
+    for (size_t i = 0; i < std::min(finalists, verified_.size()); ++i)
+      add(verified_[i].candidate.recipe);
+    return chosen;
+  }
+
+  void require_a_contest(const std::vector<const Evaluation*>& field) const {
+    const Recipe& holder = incumbent_.value_or(default_);
+    const db::Trial* trial = ledger_.find(holder);
+    const bool holder_failed = trial != nullptr && trial->time_ns == 0;
+    if (!field.empty() && pipeline_.device_idle() &&
+        (holder_failed || field[0]->candidate.recipe == holder)) {
+      return;
+    }
+    throw Error(Errc::device,
+                holder_failed && field.empty()
+                    ? fmt::format("no candidate passed; the first failed with {}: {}",
+                                  trial->outcome, trial->detail)
+                    : fmt::format("a budget of {} s is too short to verify and time this problem",
+                                  options_.budget));
+  }
+
+  TuneReport decide() {
+    const std::vector<const Evaluation*> field = entrants();
+    require_a_contest(field);
+    std::vector<Candidate> candidates;
+    for (const Evaluation* entrant : field) candidates.push_back(entrant->candidate);
+    auto samples = pipeline_.contest(candidates, options_.budget - elapsed(),
+                                     options_.budget + contest_grace - elapsed());
+    const auto nanoseconds = [](const std::vector<double>& times) {
+      return std::llround(median(times) * 1e9);
+    };
+    const int64_t copy_ns = nanoseconds(samples.back());
+    samples.pop_back();
+    const size_t winner = contest_winner(samples);
+    const Recipe& recipe = candidates[winner].recipe;
+    db::Result result{.device = device_.key(),
+                      .family = family(problem_),
+                      .problem = to_token(problem_),
+                      .recipe = to_json(recipe),
+                      .time_ns = nanoseconds(samples[winner]),
+                      .copy_ns = copy_ns,
+                      .timed_batch = pipeline_.timed_batch().value_or(0),
+                      .error = field[winner]->error,
+                      .supersedes = {superseded_.begin(), superseded_.end()},
+                      .provenance = ledger_.provenance()};
+    std::map<std::string, std::string> defeats;
+    for (size_t i = 0; i < field.size(); ++i) {
+      if (candidates[i].recipe == default_) result.default_ns = nanoseconds(samples[i]);
+      defeats[to_json(candidates[i].recipe)] =
+          fmt::format("{} in the final timing, not clearly below {}",
+                      microseconds(median(samples[i])), microseconds(median(samples[winner])));
+    }
+    pipeline_.keep_kernels(candidates[winner]);
+    ledger_.conclude(result, defeats);
+    return {result,
+            recipe,
+            incumbent_ ? "incumbent" : "default",
+            recipe != incumbent_.value_or(default_),
+            ledger_.new_trials(),
+            ledger_.earlier_trials(),
+            ledger_.rejections(),
+            elapsed()};
+  }
+
+  [[nodiscard]] double elapsed() const { return seconds_since(start_); }
+
+  Clock::time_point start_ = Clock::now();
+  const DeviceInfo& device_;
+  Workers& workers_;
+  const Problem& problem_;
+  const TuneOptions& options_;
+  Pipeline pipeline_;
+  Ledger ledger_;
+  std::unique_ptr<Strategy> strategy_;
+  Recipe default_;
+  std::optional<Recipe> incumbent_;
+  std::set<std::string> superseded_;
+  std::optional<SearchSpace> space_;
+  int64_t space_batch_ = 0;
+  std::set<std::string> submitted_;
+  std::vector<Evaluation> verified_;
+  double best_ = std::numeric_limits<double>::max();
+};
+
+}  // namespace
+
+Tuner::Tuner(db::Database& database, int device_index, int jobs,
+             const std::filesystem::path& worker)
+    : database_(database),
+      workers_(std::make_unique<Workers>(device_index, jobs,
+                                         worker.empty() ? installed_worker() : worker)) {}
+
+Tuner::~Tuner() = default;
+
+TuneReport Tuner::tune(const Problem& problem, const TuneOptions& options) {
+  require_testable(workers_->device, timing_problem(workers_->device, problem, no_limit));
+  return TuningRun(database_, *workers_, problem, options).run();
+}
+
+}  // namespace fftune

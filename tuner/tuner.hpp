@@ -1,0 +1,66 @@
+// Tunes problems on one device, one after the other, and stores the winners.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+
+#include "db/database.hpp"
+#include "engine/backend/device_info.hpp"
+#include "engine/problem/problem.hpp"
+#include "engine/recipe/recipe.hpp"
+
+namespace fftune {
+
+struct TuneProgress {
+  double seconds;
+  int trials;
+  double best_seconds;  ///< 0 until a candidate has been timed.
+};
+
+struct TuneOptions {
+  double budget = 10;  ///< Seconds. A run ends within two more, whatever its candidates do.
+  bool exhaustive = false;
+  /// Called many times a second. Returning false ends the run; its trials are kept.
+  std::function<bool(const TuneProgress&)> progress{};
+};
+
+struct TuneReport {
+  db::Result result;
+  Recipe recipe;
+  /// What held the title before: "default" or "incumbent".
+  std::string holder;
+  bool displaced = false;
+  int trials = 0;
+  int resumed = 0;  ///< Trials of earlier runs, which were not repeated.
+  std::map<std::string, int> rejections{};
+  double seconds = 0;
+};
+
+/// Thrown when `progress` has ended a run.
+class Interrupted : public std::runtime_error {
+ public:
+  Interrupted() : std::runtime_error("interrupted; tuning again resumes from here") {}
+};
+
+struct Workers;
+
+/// Its worker processes are reused from problem to problem, and end with it or with its thread.
+class Tuner {
+ public:
+  /// `jobs` compilers run at once; 0 means all cores. `worker` is the installed one if empty.
+  Tuner(db::Database& database, int device_index, int jobs = 0,
+        const std::filesystem::path& worker = {});
+  Tuner(const Tuner&) = delete;
+  Tuner& operator=(const Tuner&) = delete;
+  ~Tuner();
+
+  /// Throws if no candidate could be verified within the budget.
+  TuneReport tune(const Problem& problem, const TuneOptions& options);
+
+ private:
+  db::Database& database_;
+  std::unique_ptr<Workers> workers_;
+};
+
+}  // namespace fftune

@@ -1,0 +1,134 @@
+#include "tuner/worker.hpp"
+
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+#include <csignal>
+
+#include "engine/backend/registry.hpp"
+#include "tuner/channel.hpp"
+#include "tuner/testbed.hpp"
+
+namespace fftune {
+namespace {
+
+/// A candidate this much slower than the best so far gets no second sample.
+constexpr double clear_loser = 1.25;
+constexpr int samples_for_contenders = 5;
+constexpr int contest_rounds = 21;
+/// Compilers yield to the process that feeds the device.
+constexpr int compiler_niceness = 5;
+
+class Runner {
+ public:
+  Message prepare(const Message& request) {
+    testbed_.reset();
+    device_ = &runtime(request.at("backend").get<std::string>()).open(request.at("device"));
+    const Problem problem = parse_problem(request.at("problem").get<std::string>());
+    testbed_.emplace(*device_, timing_problem(device_->info(), problem, device_->free_bytes()));
+    return {{"batch", testbed_->problem().batch}};
+  }
+
+  Message evaluate(const Message& request) {
+    const Recipe recipe = parse_recipe(request.at("recipe").get<std::string>());
+    const auto executable = load(request);
+    const Testbed::Run run = testbed_->runner(*executable);
+    const Verdict verdict = testbed_->verify(
+        run, error_bound(testbed_->problem().precision, recipe), executable->program().work_bytes);
+    if (!verdict.fault.empty()) return {{"fault", verdict.fault}};
+    const int repeats = testbed_->repeats_for(run);
+    std::vector<double> whole = testbed_->sample({run}, repeats);
+    const int samples =
+        whole[0] > clear_loser * request.at("best").get<double>() ? 1 : samples_for_contenders;
+    while (std::ssize(whole) < samples) whole.push_back(testbed_->sample({run}, repeats).front());
+    return {
+        {"error", verdict.error},
+        {"seconds", median(whole)},
+        {"passes", executable->steps().size() == 1 ? std::vector{median(whole)}
+                                                   : time_passes(*executable, repeats, samples)}};
+  }
+
+  Message contest(const Message& request) {
+    std::vector<std::unique_ptr<Executable>> executables;
+    std::vector<Testbed::Run> runs;
+    for (const Message& entrant : request.at("entrants")) {
+      runs.push_back(testbed_->runner(*executables.emplace_back(load(entrant))));
+    }
+    runs.push_back(testbed_->copier());
+    return {{"samples", testbed_->interleave(runs, contest_rounds, request.at("seconds"))}};
+  }
+
+ private:
+  [[nodiscard]] std::unique_ptr<Executable> load(const Message& candidate) const {
+    const auto from_message = [&](Device& device, const KernelSource& source) {
+      const Message& binaries = candidate.at("binaries");
+      const auto sent = binaries.find(binary_key(device.info(), source));
+      if (sent == binaries.end()) return shared_function(device, source);
+      const Binary binary = read_binary(*sent);
+      return std::make_shared<const LoadedFunction>(
+          LoadedFunction{device.load(source, binary), binary.resources});
+    };
+    return std::make_unique<Executable>(
+        *device_,
+        make_program(device_->info(), testbed_.value().problem(),
+                     parse_recipe(candidate.at("recipe").get<std::string>())),
+        from_message);
+  }
+
+  std::vector<double> time_passes(const Executable& executable, int repeats, int samples) {
+    std::vector<Testbed::Run> runs;
+    for (size_t pass = 0; pass < executable.steps().size(); ++pass) {
+      runs.emplace_back([&, pass] { executable.run_pass(pass, testbed_->buffers(), nullptr); });
+    }
+    std::vector<std::vector<double>> times(runs.size());
+    for (int sample = 0; sample < samples; ++sample) {
+      const std::vector<double> seconds = testbed_->sample(runs, repeats);
+      for (size_t pass = 0; pass < runs.size(); ++pass) times[pass].push_back(seconds[pass]);
+    }
+    std::vector<double> medians;
+    std::transform(times.begin(), times.end(), std::back_inserter(medians), median);
+    return medians;
+  }
+
+  Device* device_ = nullptr;
+  std::optional<Testbed> testbed_;
+};
+
+Message answer(const Message& request, Runner& runner, const CompileCall& compile) {
+  const std::string op = request.at("op");
+  if (op == "prepare") return runner.prepare(request);
+  if (op == "evaluate") return runner.evaluate(request);
+  if (op == "contest") return runner.contest(request);
+  setpriority(PRIO_PROCESS, 0, compiler_niceness);
+  const KernelSource source{.name = request.at("name"),
+                            .text = request.at("text"),
+                            .shared_bytes = request.at("shared_bytes")};
+  return {{"binary", binary_message(compile(request.at("backend"), request.at("arch"), source))}};
+}
+
+}  // namespace
+
+Binary compile_with_backend(const std::string& backend, const std::string& arch,
+                            const KernelSource& source) {
+  return compiler(backend).compile(source, arch);
+}
+
+void serve_tuner(const CompileCall& compile) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  const rlimit no_core_files{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core_files);
+  Runner runner;
+  while (const std::optional<Message> request = receive_message(worker_socket)) {
+    Message reply;
+    try {
+      reply = answer(*request, runner, compile);
+    } catch (const Error& error) {
+      reply = {{"failure", error.what()}, {"code", error.code()}};
+    } catch (const std::exception& error) {
+      reply = {{"failure", error.what()}, {"code", Errc::device}};
+    }
+    if (!send_message(worker_socket, reply)) return;
+  }
+}
+
+}  // namespace fftune

@@ -1,0 +1,3 @@
+#include "tuner/worker.hpp"
+
+int main() { fftune::serve_tuner(); }
