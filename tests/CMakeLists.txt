@@ -26,3 +26,4 @@ function(fftune_test name)
 endfunction()
 
 add_subdirectory(engine)
+add_subdirectory(bench)

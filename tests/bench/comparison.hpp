@@ -1,0 +1,29 @@
+// One problem, timed by every library in turns on the same buffers.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "engine/backend/backend.hpp"
+#include "engine/problem/problem.hpp"
+
+namespace fftune::bench {
+
+inline constexpr std::array<const char*, 5> contenders{"fftune", "untuned", "cufft", "vkfft",
+                                                       "copy"};
+
+struct Timing {
+  std::optional<double> seconds{};  ///< Nothing if it refused the problem or got it wrong.
+  double error = 0;
+  size_t work_bytes = 0;
+  std::string failure{};
+};
+
+struct Row {
+  std::string source;  ///< Of fftune's plan.
+  std::array<Timing, contenders.size()> timings;
+};
+
+Row compare(int device_index, const Problem& problem, bool with_vkfft);
+
+}  // namespace fftune::bench
