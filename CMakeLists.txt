@@ -10,6 +10,7 @@ include(cmake/Parts.cmake)
 
 add_subdirectory(db)
 add_subdirectory(engine)
+add_subdirectory(sharing)
 add_subdirectory(tuner)
 add_subdirectory(client)
 

@@ -3,10 +3,13 @@ add_library(fftune_db STATIC
   database.cpp
   digest.cpp
   kernel_cache.cpp
+  merge.cpp
   paths.cpp
   records.cpp
   schema.cpp
-  sqlite.cpp)
+  spool.cpp
+  sqlite.cpp
+  wanted.cpp)
 target_link_libraries(fftune_db
   PUBLIC fftune_db_headers fmt::fmt Boost::headers
   PRIVATE SQLite::SQLite3 OpenSSL::Crypto)

@@ -31,6 +31,24 @@ Result read_result(const Statement& row) {
   return result;
 }
 
+void write_result(Statement& insert, const Result& result) {
+  const Provenance& from = result.provenance;
+  insert
+      .with(result.id(), result.device, result.family, result.problem, result.recipe,
+            result.time_ns, result.default_ns, result.copy_ns, result.timed_batch, result.error,
+            fmt::format("{}", fmt::join(result.supersedes, " ")), from.version, from.toolchain,
+            from.host, from.created)
+      .step();
+}
+
+void write_trial(Statement& insert, const Trial& trial) {
+  const Provenance& from = trial.provenance;
+  insert
+      .with(trial.device, trial.problem, trial.recipe, trial.outcome, trial.detail, trial.time_ns,
+            from.version, from.toolchain, from.host, from.created)
+      .step();
+}
+
 Database::Database(const std::filesystem::path& path, Access access, int wait_milliseconds)
     : connection_(path, access, wait_milliseconds) {
   if (access == Access::create) {
@@ -52,13 +70,7 @@ bool Database::add(const Result& result) {
                                                     "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                                                     result_columns));
   }
-  const Provenance& from = result.provenance;
-  insert_result_
-      ->with(result.id(), result.device, result.family, result.problem, result.recipe,
-             result.time_ns, result.default_ns, result.copy_ns, result.timed_batch, result.error,
-             fmt::format("{}", fmt::join(result.supersedes, " ")), from.version, from.toolchain,
-             from.host, from.created)
-      .step();
+  write_result(*insert_result_, result);
   return connection_.changes() > 0;
 }
 
@@ -81,6 +93,25 @@ std::vector<std::string> Database::problems(const std::string& device, const std
   if (!has_tables()) return {};
   return first_column(connection_.query(
       "SELECT DISTINCT problem FROM results WHERE device = ? AND family = ?", device, family));
+}
+
+std::vector<std::string> Database::problems_near(const std::string& device,
+                                                 const std::string& family, std::int64_t batch,
+                                                 std::int64_t count) {
+  std::vector<std::string> found;
+  if (!has_tables()) return found;
+  if (!find_near_) {
+    const auto side = [](const char* comparison, const char* order) {
+      return fmt::format(
+          "SELECT problem FROM (SELECT DISTINCT {0}, problem FROM results WHERE device = ?1 AND "
+          "family = ?2 AND {0} {1} ?3 ORDER BY 1 {2}, 2 {2} LIMIT ?4)",
+          "CAST(substr(problem, length(family) + 3) AS INTEGER)", comparison, order);
+    };
+    find_near_.emplace(connection_, side(">=", "ASC") + " UNION ALL " + side("<", "DESC"));
+  }
+  find_near_->with(device, family, batch, count);
+  while (find_near_->step()) found.push_back(find_near_->text(0));
+  return found;
 }
 
 std::vector<std::string> Database::devices(const std::string& family, const std::string& problem) {
@@ -111,12 +142,11 @@ void Database::for_each_problem(const std::function<void(const std::vector<Resul
 }
 
 void Database::add(const Trial& trial) {
-  const Provenance& from = trial.provenance;
-  connection_.run(
-      "INSERT OR REPLACE INTO trials (device, problem, recipe, outcome, detail, time_ns, version, "
-      "toolchain, host, created) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-      trial.device, trial.problem, trial.recipe, trial.outcome, trial.detail, trial.time_ns,
-      from.version, from.toolchain, from.host, from.created);
+  Statement insert(
+      connection_,
+      fmt::format("INSERT OR REPLACE INTO trials ({}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                  trial_columns));
+  write_trial(insert, trial);
 }
 
 void Database::for_each_trial(const std::string& problem,
@@ -124,8 +154,7 @@ void Database::for_each_trial(const std::string& problem,
   if (!has_tables()) return;
   // Naming the devices lets SQLite use the primary key to find one problem.
   Statement rows = connection_.query(
-      fmt::format("SELECT device, problem, recipe, outcome, detail, time_ns, version, toolchain, "
-                  "host, created FROM trials WHERE {} ORDER BY device, problem",
+      fmt::format("SELECT {} FROM trials WHERE {} ORDER BY device, problem", trial_columns,
                   problem.empty()
                       ? "?1 = ''"
                       : "device IN (SELECT DISTINCT device FROM trials) AND problem = ?1"),

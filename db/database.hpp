@@ -30,6 +30,11 @@ class Database {
                                             const std::string& problem);
   [[nodiscard]] std::vector<std::string> problems(const std::string& device,
                                                   const std::string& family);
+  /// The `count` problems of the family on either side of that batch, in a time that does not
+  /// depend on how many there are.
+  [[nodiscard]] std::vector<std::string> problems_near(const std::string& device,
+                                                       const std::string& family,
+                                                       std::int64_t batch, std::int64_t count);
   /// The devices that have a result for the problem.
   [[nodiscard]] std::vector<std::string> devices(const std::string& family,
                                                  const std::string& problem);
@@ -49,22 +54,29 @@ class Database {
   /// A compiled kernel that a snapshot carries.
   [[nodiscard]] std::optional<std::string> kernel(const std::string& key);
 
- private:
   /// A reader may open the file before its first writer has made the tables.
   bool has_tables();
 
+ private:
   Connection connection_;
   bool has_tables_ = false;
   std::optional<Statement> find_results_;
+  std::optional<Statement> find_near_;
   std::optional<Statement> insert_result_;
 };
 
 /// The columns that `read_result` expects, from the first one on.
 inline constexpr std::string_view result_columns =
     "device, family, problem, recipe, time_ns, default_ns, copy_ns, timed_batch, error, "
-    "supersedes, "
-    "version, toolchain, host, created";
+    "supersedes, version, toolchain, host, created";
+inline constexpr int result_column_count = 14;
+inline constexpr std::string_view trial_columns =
+    "device, problem, recipe, outcome, detail, time_ns, version, toolchain, host, created";
 
 Result read_result(const Statement& row);
+
+/// Run a statement whose parameters are those columns; for a result, after its id.
+void write_result(Statement& insert, const Result& result);
+void write_trial(Statement& insert, const Trial& trial);
 
 }  // namespace fftune::db

@@ -40,4 +40,9 @@ std::vector<std::filesystem::path> snapshot_paths() {
   return paths;
 }
 
+std::filesystem::path node_spool_directory() {
+  const std::string own = variable("FFTUNE_WANTED_DIR");
+  return own.empty() ? "/run/fftune/wanted" : own;
+}
+
 }  // namespace fftune::db

@@ -12,4 +12,7 @@ std::filesystem::path cache_directory();
 
 std::vector<std::filesystem::path> snapshot_paths();
 
+/// Where all users of a node leave their wanted problems, if it exists.
+std::filesystem::path node_spool_directory();
+
 }  // namespace fftune::db

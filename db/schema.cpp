@@ -9,9 +9,11 @@
 // results       Immutable facts: this recipe won a contest. A row's id is a digest of its content,
 //               so merging databases is set union. See records.hpp for which row is the winner.
 //               seq orders rows by arrival in this file, and means nothing elsewhere.
+//               A problem starts with its family, ":b" and its batch.
+// instance      One random id, which tells this file's seq from that of a file that replaces it.
 // trials        Every candidate tried here, and why it was rejected. Resuming skips them.
 // pass_timings  The time of single passes, by what they compute, shared between problems.
-// wanted        Problems that applications planned without a winner.
+// wanted        Problems that applications planned without a winner. See spool.hpp.
 // kernels       Compiled kernels, in snapshots only.
 #include "db/schema.hpp"
 
@@ -41,6 +43,11 @@ CREATE TABLE results (
   host TEXT NOT NULL,
   created INTEGER NOT NULL);
 CREATE INDEX results_by_problem ON results (device, family, problem);
+CREATE INDEX results_by_batch ON results (
+  device, family, CAST(substr(problem, length(family) + 3) AS INTEGER), problem);
+
+CREATE TABLE instance (id TEXT NOT NULL);
+INSERT INTO instance VALUES (lower(hex(randomblob(16))));
 
 CREATE TABLE trials (
   device TEXT NOT NULL,

@@ -25,5 +25,6 @@ function(fftune_test name)
     DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
 endfunction()
 
+add_subdirectory(sharing)
 add_subdirectory(engine)
 add_subdirectory(bench)

@@ -5,7 +5,9 @@
 
 #include "client/cli/command.hpp"
 #include "db/paths.hpp"
+#include "engine/backend/registry.hpp"
 #include "engine/problem/workload.hpp"
+#include "sharing/wanted.hpp"
 #include "tuner/tuner.hpp"
 
 namespace fftune::cli {
@@ -19,6 +21,7 @@ struct TuneArguments {
   double budget = TuneOptions().budget;
   std::string strategy = "adaptive";
   int jobs = 0;
+  bool wanted = false;
 };
 
 volatile std::sig_atomic_t interrupted = 0;
@@ -88,8 +91,21 @@ void tune(const TuneArguments& arguments, Output& output) {
   if (!(arguments.budget > 0 && arguments.budget <= longest_budget)) {
     throw Error(Errc::invalid_argument, "--budget must be more than 0 seconds and at most a week");
   }
-  const std::vector<Problem> problems = read_problems(arguments.targets.arguments);
+  if (arguments.targets.arguments.empty() && !arguments.wanted) {
+    throw Error(Errc::invalid_argument, "a PROBLEM or --wanted is required; see --help");
+  }
+  std::vector<Problem> problems = read_problems(arguments.targets.arguments);
   db::Database database(db::database_path(), db::Access::create);
+  if (arguments.wanted) {
+    sharing::absorb_wanted(database, sharing::Spools::own);
+    for (sharing::WantedProblem& wanted :
+         sharing::pending_wanted(database, selected_device(arguments.targets.device))) {
+      if (std::count(problems.begin(), problems.end(), wanted.problem) == 0) {
+        problems.push_back(std::move(wanted.problem));
+      }
+    }
+    if (problems.empty()) output.line("No application has planned a problem that lacks a winner.");
+  }
   Tuner tuner(database, arguments.targets.device, arguments.jobs);
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { interrupted = 1; });
   size_t number = 0;
@@ -104,6 +120,7 @@ void tune(const TuneArguments& arguments, Output& output) {
            return interrupted == 0;
          }});
     line.reset();
+    db::clear_wanted(database, report.result.device, report.result.problem);
     return present(report, problem, output);
   });
 }
@@ -114,7 +131,9 @@ void add_tune(CLI::App& app, Output& output) {
   const auto arguments = std::make_shared<TuneArguments>();
   CLI::App* command = add_command(app, "tune", "Find the fastest plans here, and store them",
                                   output, [arguments, &output] { tune(*arguments, output); });
-  arguments->targets.add_to(*command)->required();
+  arguments->targets.add_to(*command);
+  command->add_flag("--wanted", arguments->wanted,
+                    "Tune what applications planned without a winner, most used first");
   command->add_option("--budget", arguments->budget, "Seconds for each problem")
       ->capture_default_str();
   command->add_option("--strategy", arguments->strategy, "The order in which candidates are tried")

@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "db/spool.hpp"
 #include "engine/log/log.hpp"
 #include "engine/plan/describe.hpp"
 #include "engine/plan/observe.hpp"
@@ -63,7 +64,12 @@ void Transform::log_plan() const {
   FFTUNE_LOG(graph, "{}", graphviz(executable_->program()));
 }
 
-void Transform::announce() const { log_plan(); }
+void Transform::announce() const {
+  log_plan();
+  if (choice_.source != Source::tuned) {
+    db::note_wanted(executable_->device().info().key(), to_token(problem_));
+  }
+}
 
 void Transform::execute(const Buffers& buffers, Stream stream) const {
   check_pointer(buffers.input, input_alignment_, Errc::invalid_argument, "input");
