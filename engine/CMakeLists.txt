@@ -42,6 +42,7 @@ add_library(fftune_engine STATIC
   problem/token.cpp
   problem/workload.cpp
   recipe/geometry.cpp
+  recipe/occupancy.cpp
   recipe/recipe.cpp
   recipe/rules.cpp
   recipe/schedule.cpp

@@ -11,6 +11,7 @@ add_library(fftune_test_support STATIC
   support/oracle.cpp
   support/process.cpp
   support/random_cases.cpp
+  support/samples.cpp
   support/sandbox.cpp)
 target_link_libraries(fftune_test_support PUBLIC
   fftune_tests_headers fftune_engine GTest::gtest GTest::gmock ${FFTUNE_RAPIDCHECK} ${FFTUNE_FFTW_LONG})
@@ -27,4 +28,7 @@ endfunction()
 
 add_subdirectory(sharing)
 add_subdirectory(engine)
+add_subdirectory(backend)
+add_subdirectory(tuner)
+add_subdirectory(cli)
 add_subdirectory(bench)

@@ -12,8 +12,9 @@
 namespace fftune {
 namespace {
 
-/// A candidate this much slower than the best so far gets no second sample.
-constexpr double clear_loser = 1.25;
+/// A candidate this much slower than the best so far gets no second sample. With every core
+/// compiling, a single sample can be off by half.
+constexpr double clear_loser = 1.8;
 constexpr int samples_for_contenders = 5;
 constexpr int contest_rounds = 21;
 /// Compilers yield to the process that feeds the device.

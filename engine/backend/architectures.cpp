@@ -80,7 +80,7 @@ DeviceInfo typical_device(std::string_view arch) {
                     .shared_reserved = cuda && arch != "sm_75" ? 1024 : 0,
                     .l2_bytes = std::int64_t{known->l2_mib} << 20,
                     .memory_bytes = std::int64_t{64} << 30,
-                    .clock_hz = 1.8e9,
+                    .clock_hz = 1.98e9,
                     .bytes_per_second = known->bytes_per_second};
   device.shared_per_multiprocessor = device.shared_per_block + device.shared_reserved;
   add_architecture_facts(device);

@@ -17,6 +17,7 @@ struct StageContext {
   Writer& writer;
   Tables& tables;
   std::vector<Butterfly>& butterflies;
+  const DeviceInfo& device;
   const Kernel& kernel;
   const MappedStage& stage;
   bool reads_global;

@@ -72,8 +72,8 @@ GeneratedKernel generate(const DeviceInfo& device, const Kernel& kernel) {
   const Index block = body.existing("block", 0, max_lines_per_launch / pass.tile);
   std::vector<Butterfly> butterflies;
   for (const MappedStage& stage : map.stages) {
-    write_stage({body, result.tables, butterflies, kernel, stage, &stage == &map.stages.front(),
-                 &stage == &map.stages.back()},
+    write_stage({body, result.tables, butterflies, device, kernel, stage,
+                 &stage == &map.stages.front(), &stage == &map.stages.back()},
                 thread, block);
   }
 

@@ -5,12 +5,11 @@
 #include "engine/codegen/access.hpp"
 #include "engine/codegen/twiddles.hpp"
 #include "engine/problem/integers.hpp"
+#include "engine/recipe/occupancy.hpp"
 
 namespace fftune {
 namespace {
 
-/// A thread starts this many bytes of global loads before it waits for any.
-constexpr int bytes_in_flight = 256;
 constexpr int prefetch_bytes = 64;
 
 std::string describe(const StageContext& context) {
@@ -156,7 +155,8 @@ void write_stage(const StageContext& context, const Index& thread, const Index& 
   const int rounds = static_cast<int>(ceil_div(stage.items, kernel.pass.threads));
   int together = stage.moves ? rounds : 1;
   if (context.reads_global) {
-    together = std::max(1, bytes_in_flight / (stage.radix * kernel.geometry.in.bytes()));
+    together = rounds_in_flight(context.device, kernel.geometry, stage, kernel.pass.threads,
+                                kernel.pass.resident);
   }
   writer.line("// Stage: {}", describe(context));
   const auto scope = writer.block();

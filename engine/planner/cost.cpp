@@ -15,12 +15,6 @@
 namespace fftune {
 namespace {
 
-constexpr double launch_seconds = 2e-6;
-constexpr double usable_bandwidth = 0.87;
-constexpr double cached_traffic = 0.6;   ///< Its cost, when the data stays in the L2 cache.
-constexpr double block_latency = 1500;   ///< Cycles to start a block and get its first load.
-constexpr double barrier_latency = 120;  ///< Cycles.
-constexpr double bytes_per_cycle = 64;   ///< Between one multiprocessor and the L2 cache.
 constexpr double line_bytes = 128;
 
 double count_operations(int radix) {
@@ -88,7 +82,8 @@ struct Traffic {
   double wavefronts;  ///< Cycles of the load-store unit.
 };
 
-Traffic traffic(const DeviceInfo& device, const Geometry& geometry, const Pass& pass, bool output) {
+Traffic traffic(const CostModel& m, const DeviceInfo& device, const Geometry& geometry,
+                const Pass& pass, bool output) {
   const int element = (output ? geometry.out : geometry.in).bytes();
   double bytes = static_cast<double>(pass.tile) * element;
   for (const TileAxis& axis : geometry.axes) {
@@ -99,18 +94,24 @@ Traffic traffic(const DeviceInfo& device, const Geometry& geometry, const Pass& 
   const int64_t lane_run = (output ? pass.staged_store : pass.staged_load)
                                ? tile_run
                                : std::min(tile_run, lane_run_bytes(geometry, pass, output));
-  const double run =
-      static_cast<double>(tile_run) * (is_misaligned(geometry, output, tile_run) ? 0.6 : 1);
-  double waste = std::min(700 / (run * run), 40 / run) + 2 / run;
+  const auto run = static_cast<double>(tile_run);
+  const auto lanes = static_cast<double>(lane_run);
+  double waste = (m.short_run + (output ? m.short_store_run : 0)) / run +
+                 std::min(m.tiny_run / (run * run), 40 / run);
+  if (is_misaligned(geometry, output, tile_run))
+    waste += (output ? m.split_store : m.split_load) / run;
   // Loads of one sector meet in the L1 cache, but every store travels to the L2 cache.
-  if (output && lane_run < tile_run) {
-    const auto lanes = static_cast<double>(lane_run);
-    waste += (is_misaligned(geometry, output, lane_run) ? 8 : 2) / lanes + 200 / (lanes * lanes);
+  const bool ragged = is_misaligned(geometry, output, lane_run);
+  if (lane_run < tile_run) {
+    const double access = std::min<double>(lanes, device.warp_size * element);
+    waste += output ? (ragged ? m.ragged_store : 0) / access + m.short_store / lanes +
+                          200 / (lanes * lanes)
+                    : (ragged ? m.ragged_load : 0) / access + m.short_load / lanes;
   }
   const double access = std::min<double>(line_bytes, device.warp_size * element);
-  return {
-      bytes, bytes * (1 + waste),
-      bytes / std::min(access, static_cast<double>(lane_run)) * (lane_run % 128 == 0 ? 1 : 1.3)};
+  return {bytes, bytes * (1 + waste),
+          m.global_wavefront * bytes / std::min(access, lanes) *
+              (lane_run % 128 == 0 ? 1 : 1 + m.straddle)};
 }
 
 struct ItemWork {
@@ -150,14 +151,15 @@ ItemWork item_work(const Geometry& geometry, const Pass& pass, const Stage& stag
 }
 
 struct BlockWork {
-  double issue = 0;     ///< Cycles of the schedulers, or of the f64 units if those are busier.
-  double shared = 0;    ///< Cycles of the load-store unit.
-  double one_warp = 0;  ///< Cycles that the busiest warp would take alone.
+  double issue = 0;   ///< Cycles of the schedulers, or of the f64 units if those are busier.
+  double shared = 0;  ///< Cycles of the load-store unit.
+  double code = 0;    ///< Instructions that one thread runs.
+  double barriers = 0;
 };
 
-BlockWork block_work(const DeviceInfo& device, const Geometry& geometry, const Pass& pass,
-                     const Stages& stages) {
-  const double cost = geometry.precision == Precision::f64 ? device.f64_cost : 1;
+BlockWork block_work(const CostModel& m, const DeviceInfo& device, const Geometry& geometry,
+                     const Pass& pass, const Stages& stages) {
+  const double cost = geometry.precision == Precision::f64 ? m.f64_operation * device.f64_cost : 1;
   const double per_value = device.warp_size * geometry.complex_bytes() / line_bytes;
   BlockWork block;
   for (const Stage& stage : stages) {
@@ -165,22 +167,27 @@ BlockWork block_work(const DeviceInfo& device, const Geometry& geometry, const P
     const int64_t full_rounds = stage.items / pass.threads;
     const auto warps = static_cast<double>(full_rounds * ceil_div(pass.threads, device.warp_size) +
                                            ceil_div(stage.items % pass.threads, device.warp_size));
-    const double others = 3 * work.values + work.loads + (stage.factor < 0 ? 3 : 16);
+    const double others =
+        stage.factor < 0 ? m.copy_instructions
+                         : m.value_instructions * work.values + work.loads + m.item_instructions;
     const double instructions = std::max(work.arithmetic + others, work.arithmetic * cost);
-    block.issue += warps * instructions * device.warp_size / device.lanes;
+    block.issue += m.issue * warps * instructions * device.warp_size / device.lanes;
     const int exchanges = (&stage == &stages.front() ? 0 : 1) + (&stage == &stages.back() ? 0 : 1);
-    double conflicts = 1;
+    double conflicts = m.exchange;
     if (stage.factor >= 0) {
       const Factor& factor = pass.factors[stage.factor];
       if (!std::has_single_bit(static_cast<uint64_t>(product(factor.radices)))) {
-        conflicts = pass.exchange == Exchange::in_place && stages.size() > 2 ? 1.35 : 1.15;
+        conflicts += pass.exchange == Exchange::in_place && stages.size() > 2 ? m.in_place_conflicts
+                                                                              : m.reorder_conflicts;
       }
-      if (factor.method == Method::rader && (stage.opens || stage.closes)) conflicts += 0.8;
+      if (factor.method == Method::rader && (stage.opens || stage.closes))
+        conflicts += m.gather_conflicts;
     }
-    block.shared += warps * per_value * (exchanges * work.values * conflicts + 0.7 * work.loads);
-    block.one_warp +=
-        static_cast<double>(ceil_div(stage.items, pass.threads)) * instructions * 1.6 +
-        barrier_latency * (stage.moves ? 2 : 1);
+    block.shared +=
+        warps * per_value * (exchanges * work.values * conflicts + m.table_load * work.loads);
+    block.code +=
+        static_cast<double>(ceil_div(stage.items, pass.threads)) * (work.arithmetic + others);
+    block.barriers += stage.moves ? 2 : 1;
   }
   return block;
 }
@@ -209,35 +216,53 @@ int64_t lane_run_bytes(const Geometry& geometry, const Pass& pass, bool output) 
   return run_bytes(geometry, pass, output, true);
 }
 
-Estimate estimate(const DeviceInfo& device, const Geometry& geometry, const Pass& pass) {
+Estimate estimate(const DeviceInfo& device, const Geometry& geometry, const Pass& pass,
+                  const CostModel& m) {
   const Stages stages = outline(geometry, pass);
   const int64_t needed = needed_registers(geometry, pass, stages);
   const int cap = register_cap(device, pass.threads, pass.resident);
-  const int64_t registers = std::min<int64_t>(cap, needed + needed / 4);
-  const int resident = std::max(1, resident_blocks(device, pass.threads, registers,
-                                                   dense_shared_bytes(geometry, pass, stages)));
+  const int resident =
+      std::max(1, resident_blocks(device, pass.threads, std::min<int64_t>(cap, needed + needed / 3),
+                                  dense_shared_bytes(geometry, pass, stages)));
+  const int64_t each = ceil_div(ceil_div(geometry.line_count(), pass.tile), device.multiprocessors);
+  const auto warps = static_cast<double>(std::min<int64_t>(resident, each) *
+                                         ceil_div(pass.threads, device.warp_size));
 
-  const Traffic in = traffic(device, geometry, pass, false);
-  const Traffic out = traffic(device, geometry, pass, true);
-  BlockWork block = block_work(device, geometry, pass, stages);
+  const Traffic in = traffic(m, device, geometry, pass, false);
+  const Traffic out = traffic(m, device, geometry, pass, true);
+  BlockWork block = block_work(m, device, geometry, pass, stages);
   block.shared += in.wavefronts + out.wavefronts;
-  const double spilled = std::max(0.0, 1.1 * static_cast<double>(needed) / cap - 1);
+  const double spilled = std::max(0.0, m.register_need * static_cast<double>(needed) / cap - 1);
+  // Blocks that are out of step fetch their instructions separately.
+  const double fetch =
+      1 + std::max(0.0, block.code / m.cached_code - 1) * (resident > 1 ? m.fetch : m.lone_fetch);
   const double core =
-      (std::max(block.issue, block.shared) + 0.3 * std::min(block.issue, block.shared)) *
-      (1 + 4 * spilled);
+      (std::max(block.issue, block.shared) + m.overlap * std::min(block.issue, block.shared)) *
+      (1 + m.spill * spilled) * (1 + m.few_warps / warps) * fetch;
+  const auto load_waits = static_cast<double>(
+      ceil_div(ceil_div(stages.front().items, pass.threads),
+               rounds_in_flight(device, geometry, stages.front(), pass.threads, pass.resident)));
   const double alone =
-      block_latency + std::max(core, block.one_warp) + (in.bytes + out.bytes) / bytes_per_cycle;
+      m.block_latency + (load_waits - 1) * m.load_latency +
+      std::max(core, m.dependent_issue * block.code) + m.barrier * block.barriers +
+      ((pass.prefetch ? m.prefetched_load : m.load) * in.memory + m.store * out.memory) /
+          line_bytes;
 
-  const int64_t blocks = ceil_div(geometry.line_count(), pass.tile);
-  const int64_t each = ceil_div(blocks, device.multiprocessors);
   const double tiles = static_cast<double>(geometry.line_count()) / pass.tile;
   const bool cached = tiles * (in.bytes + out.bytes) < 0.5 * static_cast<double>(device.l2_bytes);
-  const double memory = tiles * (in.memory + out.memory) * (cached ? cached_traffic : 1) /
-                        (usable_bandwidth * device.bytes_per_second);
+  // Prefetched tiles compete for the L2 cache, and long bursts from one thread disturb the order of
+  // accesses.
+  const double ahead = pass.prefetch ? in.bytes * resident * device.multiprocessors /
+                                           static_cast<double>(device.l2_bytes)
+                                     : 0;
+  const double burst = (in.bytes + out.bytes) / (line_bytes * pass.threads);
+  const double memory = tiles * (in.memory + out.memory) * (cached ? m.cached_traffic : 1) *
+                        (1 + m.prefetch_crowding * ahead * ahead + m.burst * burst) /
+                        (m.bandwidth * device.bytes_per_second);
   const double seconds =
       soft_maximum(memory, static_cast<double>(each) * core / device.clock_hz,
                    static_cast<double>(ceil_div(each, resident)) * alone / device.clock_hz);
-  return {launch_seconds + seconds * (1 + spilled), resident};
+  return {m.launch_microseconds * 1e-6 + seconds * (1 + spilled), resident};
 }
 
 }  // namespace fftune

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/backend/device_info.hpp"
+#include "engine/planner/cost_model.hpp"
 #include "engine/recipe/stages.hpp"
 
 namespace fftune {
@@ -21,6 +22,7 @@ struct Estimate {
 };
 
 /// The pass must obey the rules.
-Estimate estimate(const DeviceInfo& device, const Geometry& geometry, const Pass& pass);
+Estimate estimate(const DeviceInfo& device, const Geometry& geometry, const Pass& pass,
+                  const CostModel& model = {});
 
 }  // namespace fftune

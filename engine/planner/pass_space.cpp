@@ -18,6 +18,7 @@ constexpr int tuning_breadth = 8;
 /// A kernel shorter than this gains from overlapping its launch with the previous one.
 constexpr double brief_seconds = 60e-6;
 constexpr int few_resident_blocks = 4;
+constexpr size_t options_given_prefetch = 100;
 
 using Factors = std::vector<Factor>;
 
@@ -179,7 +180,15 @@ class Enumerator {
   const OnPruned& pruned_;
 };
 
-/// The pass with other radices or another tile, and as many values for each thread as before.
+void prefetch_if_faster(const DeviceInfo& device, const Geometry& geometry, PassOption& option) {
+  Pass pass = option.pass;
+  pass.prefetch = true;
+  if (option.seconds < brief_seconds || check_pass(device, geometry, pass)) return;
+  const double seconds = estimate(device, geometry, pass).seconds;
+  if (seconds < 0.99 * option.seconds) option = {pass, seconds};
+}
+
+/// The pass with another tile, and as many values for each thread as before.
 Pass reshaped(const DeviceInfo& device, const Geometry& geometry, const Pass& old, Pass pass) {
   const int64_t ideal = int64_t{old.threads} * pass.tile / old.tile;
   const std::vector<int> counts = thread_counts(device, outline(geometry, pass), 4);
@@ -199,14 +208,20 @@ Room room_of(const DeviceInfo& device, Precision precision, int breadth) {
 
 std::vector<PassOption> pass_options(const DeviceInfo& device, const Geometry& geometry,
                                      const Pass& outline, int breadth, const OnPruned& pruned) {
+  const auto modelled = [](const PassOption& option) { return option.seconds; };
   Enumerator enumerator(device, geometry, breadth, pruned);
   for (Factors& factors :
        factor_combinations(outline, room_of(device, geometry.precision, breadth))) {
     enumerator.add_tiles({std::move(factors)});
   }
   keep_cheapest(enumerator.options, breadth >= tuning_breadth ? enumerator.options.size() : 1,
-                [](const PassOption& option) { return option.seconds; });
-  return std::move(enumerator.options);
+                modelled);
+  std::vector<PassOption> options = std::move(enumerator.options);
+  for (size_t i = 0; i < std::min(options.size(), options_given_prefetch); ++i) {
+    prefetch_if_faster(device, geometry, options[i]);
+  }
+  keep_cheapest(options, options.size(), modelled);
+  return options;
 }
 
 std::vector<Pass> neighbours(const DeviceInfo& device, const Geometry& geometry, const Pass& pass) {

@@ -13,7 +13,6 @@ namespace {
 
 /// Stages are unrolled, so this bounds a kernel's size and compile time.
 constexpr int64_t max_values_per_thread = 128;
-constexpr int register_granule = 8;
 
 struct PlacedFactor {
   size_t pass;
@@ -191,27 +190,6 @@ Violation check_recipe(const DeviceInfo& device, const Problem& problem, const R
     if (auto broken = check_pass(device, kernel.geometry, kernel.pass)) return broken;
   }
   return {};
-}
-
-// Registers are dealt out to whole warps, from four equal files.
-int register_cap(const DeviceInfo& device, int threads, int resident) {
-  const int64_t warps = round_up(ceil_div(threads, device.warp_size) * std::max(resident, 1), 4);
-  const int64_t cap = device.registers_per_multiprocessor / (warps * device.warp_size);
-  return static_cast<int>(
-      std::min<int64_t>(device.registers_per_thread, cap / register_granule * register_granule));
-}
-
-int resident_blocks(const DeviceInfo& device, int threads, int64_t registers,
-                    int64_t shared_bytes) {
-  const int64_t warps = ceil_div(threads, device.warp_size);
-  const int64_t warp_registers =
-      round_up(std::max<int64_t>(registers, 1), register_granule) * device.warp_size;
-  return static_cast<int>(
-      std::min<int64_t>({device.blocks_per_multiprocessor,
-                         device.threads_per_multiprocessor / device.warp_size / warps,
-                         device.registers_per_multiprocessor / warp_registers / 4 * 4 / warps,
-                         device.shared_per_multiprocessor /
-                             std::max<int64_t>(shared_bytes + device.shared_reserved, 1)}));
 }
 
 }  // namespace fftune

@@ -5,8 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "engine/backend/device_info.hpp"
-#include "engine/recipe/stages.hpp"
+#include "engine/recipe/occupancy.hpp"
 
 namespace fftune {
 
@@ -20,11 +19,5 @@ Violation check_pass(const DeviceInfo& device, const Geometry& geometry, const P
 
 /// Both of the above.
 Violation check_recipe(const DeviceInfo& device, const Problem& problem, const Recipe& recipe);
-
-/// The registers that a thread may have if `resident` blocks are to share a multiprocessor.
-int register_cap(const DeviceInfo& device, int threads, int resident);
-
-/// How many blocks share a multiprocessor.
-int resident_blocks(const DeviceInfo& device, int threads, int64_t registers, int64_t shared_bytes);
 
 }  // namespace fftune

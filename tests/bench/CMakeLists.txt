@@ -1,3 +1,6 @@
+add_executable(fftune-fit fit_main.cpp)
+target_link_libraries(fftune-fit PRIVATE fftune_tuner)
+
 find_path(FFTUNE_VKFFT_INCLUDE vkFFT.h PATH_SUFFIXES vkFFT)
 if(NOT (CUDAToolkit_FOUND AND TARGET CUDA::cufft AND FFTUNE_VKFFT_INCLUDE))
   message(STATUS "fftune: fftune-peers needs cuFFT and VkFFT, and is not built")
@@ -18,3 +21,6 @@ target_link_libraries(fftune-peers PRIVATE fftune_vkfft_peer fftune_tests_header
 # The driver that it links to is the toolkit's stub, which it must not find when it runs.
 set_target_properties(fftune-peers PROPERTIES
   BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR})
+
+fftune_test(peers peers_test.cpp cufft_peer.cpp)
+target_link_libraries(test_peers PRIVATE fftune_tuner CUDA::cufft CUDA::cudart)

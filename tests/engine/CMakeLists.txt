@@ -1,2 +1,6 @@
 fftune_test(engine
-  random_recipes_test.cpp)
+  planner_test.cpp
+  problem_test.cpp
+  random_recipes_test.cpp
+  recipe_test.cpp
+  transforms_test.cpp)

@@ -1,0 +1,106 @@
+// What only a CUDA application can do to a plan.
+#include <cuda_runtime_api.h>
+
+#include "engine/backend/architectures.hpp"
+#include "tests/support/oracle.hpp"
+#include "tests/support/samples.hpp"
+#include "tests/support/sandbox.hpp"
+#include "tuner/testbed.hpp"
+
+namespace fftune::test {
+namespace {
+
+constexpr const char* with_work_area = "c2c:f32:65536:b3:inplace";
+
+TEST(Nvrtc, CompilesEveryKindOfPass) {
+  const DeviceInfo hopper = typical_device("sm_90");
+  for (const PassSample& sample : every_kind_of_pass(hopper)) {
+    const Program program = make_program(hopper, sample.problem, sample.recipe);
+    for (const Launch& launch : program.launches()) {
+      const Resources used = find_or_compile(hopper, launch.generated.source).resources;
+      EXPECT_GT(used.registers, 0) << sample.kind;
+      EXPECT_EQ(used.scratch_bytes, 0) << sample.kind;
+    }
+  }
+}
+
+class Cuda : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (device().info().backend != "cuda")
+      GTEST_SKIP() << "needs an NVIDIA GPU: set FFTUNE_BACKEND=cuda";
+    ASSERT_EQ(cudaSetDevice(0), cudaSuccess);
+  }
+};
+
+TEST_F(Cuda, PlansAndExecutesDuringStreamCapture) {
+  cudaStream_t stream = nullptr;
+  ASSERT_EQ(cudaStreamCreate(&stream), cudaSuccess);
+  const auto execute = [&](const Buffers& buffers) {
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t instance = nullptr;
+    ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+    const Plan plan("c2c:f32:70000:b2:inplace");
+    plan.execute(buffers.input, buffers.output, stream);
+    ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+    ASSERT_EQ(cudaGraphInstantiate(&instance, graph, 0), cudaSuccess);
+    ASSERT_EQ(cudaGraphLaunch(instance, stream), cudaSuccess);
+    ASSERT_EQ(cudaStreamSynchronize(stream), cudaSuccess);
+  };
+  EXPECT_TRUE(within(check_against_fftw(parse_problem("c2c:f32:70000:b2:inplace"), execute), 1e-6));
+}
+
+TEST_F(Cuda, TakesManagedAndPinnedMemory) {
+  const Plan plan("c2c:f32:300:b4");
+  const size_t bytes = input_bytes(plan.problem());
+  void* managed = nullptr;
+  void* pinned = nullptr;
+  ASSERT_EQ(cudaMallocManaged(&managed, bytes), cudaSuccess);
+  ASSERT_EQ(cudaMallocHost(&pinned, bytes), cudaSuccess);
+  const auto execute = [&](const Buffers& buffers) {
+    cudaMemcpy(managed, buffers.input, bytes, cudaMemcpyDefault);
+    plan.execute(managed, pinned);
+    cudaMemcpy(buffers.output, pinned, bytes, cudaMemcpyDefault);
+  };
+  EXPECT_TRUE(within(check_against_fftw(plan.problem(), execute), 1e-6));
+  cudaFree(managed);
+  cudaFreeHost(pinned);
+}
+
+TEST_F(Cuda, RunningOutOfMemoryIsAnErrorAndTheRetryWorks) {
+  const char* large = "c2c:f32:65536:b4096:inplace";
+  DeviceMemory hog(device(), device().free_bytes() - (size_t{1} << 30));
+  try {
+    const Plan plan(large);
+    ADD_FAILURE() << "planned with a work area of " << plan.work_bytes();
+  } catch (const Error& error) {
+    EXPECT_EQ(error.code(), Errc::out_of_memory);
+  }
+  hog = {};
+  EXPECT_EQ(Plan(large).work_bytes(), size_t{2} << 30);
+  EXPECT_TRUE(plan_is_right(with_work_area));
+}
+
+TEST_F(Cuda, OneTransformOfMoreThanTwoToThe31Elements) {
+  if (device().free_bytes() < size_t{60} << 30) GTEST_SKIP() << "needs 60 GiB of device memory";
+  for (const char* token :
+       {"c2c:f32:1300x1296x1280", "r2c:f32:50000x48000:inplace", "c2c:f16:6:b400000000"}) {
+    const Plan plan(token);
+    Testbed testbed(device(), plan.problem());
+    const Buffers buffers = testbed.buffers();
+    const Verdict verdict = testbed.verify([&] { plan.execute(buffers.input, buffers.output); },
+                                           error_bound(plan.problem().precision));
+    EXPECT_EQ(verdict.fault, "") << token;
+  }
+}
+
+TEST_F(Cuda, PlansSurviveADeviceReset) {
+  std::optional<Plan> stale(with_work_area);
+  ASSERT_EQ(cudaDeviceReset(), cudaSuccess);
+  EXPECT_TRUE(plan_is_right(with_work_area));
+  stale.reset();
+  EXPECT_TRUE(plan_is_right(with_work_area));
+}
+
+}  // namespace
+}  // namespace fftune::test

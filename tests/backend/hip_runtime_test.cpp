@@ -1,0 +1,90 @@
+#include <gmock/gmock.h>
+
+#include "engine/backend/registry.hpp"
+#include "tests/backend/hip_stand_in.hpp"
+#include "tests/support/oracle.hpp"
+#include "tests/support/samples.hpp"
+
+namespace fftune::test {
+namespace {
+
+class HipBackEnd : public testing::Test {
+ protected:
+  HipBackEnd() { hip_stand_in() = {}; }
+
+  std::unique_ptr<Executable> load(const PassSample& sample) {
+    const auto for_host = [](Device& device, const KernelSource& source) {
+      const Binary binary = find_or_compile(runtime("host").devices().front(), source);
+      return std::make_shared<const LoadedFunction>(
+          LoadedFunction{device.load(source, binary), {}});
+    };
+    return std::make_unique<Executable>(
+        second_, make_program(second_.info(), sample.problem, sample.recipe), for_host);
+  }
+
+  Checked check(const Executable& executable) {
+    const Problem& problem = executable.program().problem;
+    return check_against_fftw(
+        problem,
+        [&](const Buffers& buffers) { executable.run(buffers, problem.direction, 1, nullptr); },
+        {.work_bytes = executable.program().work_bytes}, &second_);
+  }
+
+  std::unique_ptr<Runtime> runtime_{fftune_make_runtime()};
+  Device& second_ = runtime_->open(1);
+  std::vector<PassSample> samples_ = every_kind_of_pass(second_.info());
+};
+
+TEST_F(HipBackEnd, DescribesItsDevices) {
+  EXPECT_EQ(runtime_->devices().size(), 2);
+  EXPECT_EQ(second_.info().key(), "hip:gfx90a:Stand-in:4");
+  EXPECT_EQ(second_.info().warp_size, 64);
+  EXPECT_EQ(&runtime_->current(), &runtime_->open(0));
+}
+
+TEST_F(HipBackEnd, RunsEveryKindOfPassOnItsOwnDeviceAndLeavesTheCurrentOne) {
+  for (const PassSample& sample : samples_) {
+    EXPECT_TRUE(within(check(*load(sample)), allowed_error(sample.problem.precision)))
+        << sample.kind;
+  }
+  for (const auto& [call, device] : hip_stand_in().calls) EXPECT_EQ(device, 1) << call;
+  EXPECT_EQ(&runtime_->current(), &runtime_->open(0));
+  EXPECT_EQ(hip_stand_in().live_objects, 0);
+}
+
+TEST_F(HipBackEnd, ExecutingOnlyLaunches) {
+  const auto executable = load(samples_.front());
+  const DeviceMemory data(second_, 2 * input_bytes(samples_.front().problem));
+  hip_stand_in().calls.clear();
+  executable->run({data.get(), data.get() + data.size() / 2, nullptr}, Direction::forward, 1,
+                  nullptr);
+  EXPECT_THAT(hip_stand_in().calls,
+              testing::ElementsAre(testing::Pair("hipModuleLaunchKernel", 1)));
+}
+
+TEST_F(HipBackEnd, ReportsEachFailureLeaksNothingAndWorksOnRetry) {
+  for (const char* call : {"hipMalloc", "hipMemcpyAsync", "hipStreamSynchronize",
+                           "hipModuleLoadData", "hipModuleGetFunction", "hipModuleLaunchKernel"}) {
+    const bool memory = call == std::string("hipMalloc");
+    hip_stand_in().failures[call] = memory ? hipErrorOutOfMemory : hipErrorUnknown;
+    EXPECT_THAT([&] { check(*load(samples_.back())); },
+                testing::Throws<Error>(
+                    testing::Property(&Error::code, memory ? Errc::out_of_memory : Errc::device)))
+        << call;
+    EXPECT_EQ(hip_stand_in().live_objects, 0) << call;
+    EXPECT_EQ(hipGetLastError(), hipSuccess) << call;
+    EXPECT_TRUE(within(check(*load(samples_.back())), 1e-6)) << call;
+  }
+}
+
+TEST_F(HipBackEnd, TimesWithEvents) {
+  const auto start = second_.make_event();
+  const auto stop = second_.make_event();
+  start->record(nullptr);
+  usleep(20000);
+  stop->record(nullptr);
+  EXPECT_THAT(stop->seconds_since(*start), testing::AllOf(testing::Ge(0.02), testing::Lt(10)));
+}
+
+}  // namespace
+}  // namespace fftune::test

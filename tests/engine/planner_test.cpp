@@ -1,0 +1,98 @@
+#include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
+
+#include "db/database.hpp"
+#include "engine/backend/architectures.hpp"
+#include "engine/plan/program.hpp"
+#include "engine/planner/choice.hpp"
+#include "engine/planner/decompositions.hpp"
+#include "engine/problem/token.hpp"
+#include "engine/recipe/rules.hpp"
+#include "tests/support/random_cases.hpp"
+#include "tests/support/samples.hpp"
+#include "tests/support/sandbox.hpp"
+
+namespace fftune::test {
+namespace {
+
+Violation check_default(const DeviceInfo& device, const Problem& problem) {
+  return check_recipe(device, problem, default_recipe(device, problem, no_limit));
+}
+
+TEST(Planner, HasAValidDefaultForTheWorkloadsOnEveryArchitecture) {
+  for (const char* arch : {"sm_75", "sm_90", "gfx90a", "gfx1030"}) {
+    for (const Problem& problem : workload_problems()) {
+      EXPECT_EQ(check_default(typical_device(arch), problem), std::nullopt)
+          << arch << " " << to_token(problem);
+    }
+  }
+}
+
+TEST(Planner, RefusesNoShortLengthAndNoAwkwardLongOne) {
+  const DeviceInfo device = typical_device("gfx90a");
+  std::vector<int64_t> lengths{8191,        65537,         1000003,
+                               2 * 1000003, 10007 * 10009, 61 * 61 * 61 * 61,
+                               1162261467,  2147483647,    int64_t{1} << 32};
+  for (int64_t length = 1; length <= 512; ++length) lengths.push_back(length);
+  for (const int64_t length : lengths) {
+    for (const Type type : {Type::c2c, Type::r2c, Type::c2r}) {
+      EXPECT_EQ(check_default(device, canonical({type, Precision::f64, {length}, 3})), std::nullopt)
+          << length;
+    }
+  }
+}
+
+RC_GTEST_PROP(Planner, RefusesNoRandomProblem, (std::uint64_t seed)) {
+  Random random(seed);
+  RC_ASSERT(!check_default(typical_device(seed % 2 == 0 ? "sm_90" : "gfx90a"),
+                           random_problem(random, 300000000)));
+}
+
+TEST(Planner, NeedsNoWorkAreaOutOfPlaceForSmoothComplexProblems) {
+  const DeviceInfo device = typical_device("sm_90");
+  for (const char* token :
+       {"c2c:f32:16777216", "c2c:f64:1024x1024:b8", "c2c:f32:300x300x300", "c2r:f32:128x128x128"}) {
+    const Problem problem = parse_problem(token);
+    EXPECT_EQ(program_work_bytes(problem, default_recipe(device, problem, no_limit)), 0) << token;
+  }
+}
+
+class Choosing : public testing::Test {
+ protected:
+  void store(const std::string& token, int tile, const std::string& device_key = "") {
+    const Recipe recipe{{{{{0, 64, Method::direct, {8, 8}}}, tile, 64}}};
+    db::Database(sandbox_ / "tuning.db", db::Access::create)
+        .add(db::Result{device_key.empty() ? device_.key() : device_key, "c2c:f32:64", token,
+                        to_json(recipe), tile, 1, 1});
+  }
+
+  std::pair<Source, int> choose(const char* token) {
+    const Choice choice = choose_recipe(device_, parse_problem(token));
+    return {choice.source, choice.source == Source::untuned ? 0 : choice.recipe.passes[0].tile};
+  }
+
+  Sandbox sandbox_;
+  DeviceInfo device_ = typical_device("gfx90a");
+};
+
+TEST_F(Choosing, PrefersTunedThenNearestThenDefault) {
+  EXPECT_EQ(choose("c2c:f32:64:b100").first, Source::untuned);
+  store("c2c:f32:64:b100", 3);
+  store("c2c:f32:64:b100000", 5);
+  EXPECT_EQ(choose("c2c:f32:64:b100"), std::pair(Source::tuned, 3));
+  EXPECT_EQ(choose("c2c:f32:64:b100:inverse:inplace"), std::pair(Source::nearest, 3));
+  EXPECT_EQ(choose("c2c:f32:64:b20000"), std::pair(Source::nearest, 5));
+  EXPECT_EQ(choose("c2c:f64:64:b100").first, Source::untuned);
+}
+
+TEST_F(Choosing, NeverUsesAnInvalidRecipeOrAnotherDevices) {
+  store("c2c:f32:64:b100", 3, "hip:gfx90a:another:104");
+  store("c2c:f32:64:b100", 60000);
+  const Choice choice = choose_recipe(device_, parse_problem("c2c:f32:64:b100"));
+  EXPECT_EQ(choice.source, Source::untuned);
+  ASSERT_EQ(choice.passed_over.size(), 1);
+  EXPECT_NE(choice.passed_over[0].find("tile_fits_shared_memory"), std::string::npos);
+}
+
+}  // namespace
+}  // namespace fftune::test

@@ -1,0 +1,91 @@
+#include <gmock/gmock.h>
+#include <rapidcheck/gtest.h>
+
+#include "engine/backend/architectures.hpp"
+#include "engine/codegen/kernel_name.hpp"
+#include "engine/plan/program.hpp"
+#include "engine/recipe/rules.hpp"
+#include "tests/support/random_cases.hpp"
+
+namespace fftune::test {
+namespace {
+
+using testing::HasSubstr;
+
+std::string broken_rule(const char* token, const Recipe& recipe, const char* arch = "gfx90a") {
+  const Violation broken = check_recipe(typical_device(arch), parse_problem(token), recipe);
+  return broken ? broken->substr(0, broken->find(':')) : "";
+}
+
+RC_GTEST_PROP(Recipe, ReadsBackAndHasKernelNamesThatCanBeExplained, (std::uint64_t seed)) {
+  Random random(seed);
+  const DeviceInfo device = typical_device("sm_90");
+  const Problem problem = random_problem(random, 5000);
+  const Recipe recipe = random_recipe(random, device, problem);
+  RC_ASSERT(parse_recipe(to_json(recipe)) == recipe);
+  const Program program = make_program(device, problem, recipe, seed % 2 == 0);
+  for (const Launch& launch : program.launches()) {
+    const KernelSource& source = launch.generated.source;
+    RC_ASSERT(std::ssize(explain_kernel_name(source.name)) ==
+              std::count(source.name.begin(), source.name.end(), '_'));
+    RC_ASSERT(source.shared_bytes <= device.shared_per_block);
+  }
+}
+
+TEST(Recipe, KeepsItsStoredForm) {
+  const std::string stored =
+      R"({"passes":[{"factors":[{"axis":0,"length":61,"method":"rader","radices":[6,10]}],"tile":4,)"
+      R"("threads":40,"exchange":"reorder","twiddles":"split","staged_load":true,"staged_store":true,)"
+      R"("prefetch":true,"early_launch":true,"resident":2}]})";
+  EXPECT_EQ(to_json(parse_recipe(stored)), stored);
+  EXPECT_EQ(broken_rule("c2c:f32:61:b9", parse_recipe(stored), "sm_90"), "");
+}
+
+TEST(Recipe, TakesNoTextAndNoUnknownField) {
+  const std::string good = to_json(Recipe{{{{{0, 8, Method::direct, {8}}}}}});
+  const auto refusal = [&](const std::string& from, const std::string& to) {
+    try {
+      parse_recipe(std::string(good).replace(good.find(from), from.size(), to));
+    } catch (const Error& error) {
+      return std::string(error.what());
+    }
+    return std::string();
+  };
+  EXPECT_THAT(refusal("[8]", R"(["8); abort("])"), HasSubstr("a radix must be a whole number"));
+  EXPECT_THAT(refusal("[8]", "[65]"), HasSubstr("from 1 to 64"));
+  EXPECT_THAT(refusal("direct", "#include"), HasSubstr("method must be one of"));
+  EXPECT_THAT(refusal("\"tile\"", "\"cluster\":2,\"tile\""), HasSubstr("unknown field 'cluster'"));
+  EXPECT_THAT(refusal("[8]", std::string(5000, '[')), HasSubstr("nested too deeply"));
+  EXPECT_THAT(refusal("]}", ""), HasSubstr("not JSON"));
+}
+
+TEST(Rules, NameWhatIsBroken) {
+  using enum Method;
+  const auto pass = [](Factor factor, int tile = 1, int threads = 64) {
+    return Pass{{std::move(factor)}, tile, threads};
+  };
+  const Pass eight = pass({0, 8, direct, {8}});
+  EXPECT_EQ(broken_rule("c2c:f32:8", {{eight}}), "");
+  EXPECT_EQ(broken_rule("c2c:f32:16", {{eight}}), "factors_multiply");
+  EXPECT_EQ(broken_rule("c2c:f32:8x8", {{eight}}), "every_axis_is_transformed");
+  EXPECT_EQ(broken_rule("c2c:f32:8", {{pass({1, 8, direct, {8}})}}), "axis_exists");
+  EXPECT_EQ(broken_rule("c2c:f32:64x8", {{eight, pass({1, 8, direct, {8}}), eight}}),
+            "axes_take_turns");
+  EXPECT_EQ(broken_rule("r2c:f32:8x8", {{eight, pass({1, 8, direct, {8}})}}),
+            "real_axis_meets_real_data");
+  EXPECT_EQ(broken_rule("c2c:f32:8", {{pass({0, 8, direct, {4, 4}})}}), "radices_fit_method");
+  EXPECT_EQ(broken_rule("c2c:f32:9", {{pass({0, 9, rader, {8}})}}), "radices_fit_method");
+  EXPECT_EQ(broken_rule("c2c:f32:11", {{pass({0, 11, bluestein, {18}})}}), "radices_fit_method");
+  EXPECT_EQ(broken_rule("c2c:f32:8", {{pass({0, 8, conv_middle, {8}})}}), "convolution_mirrors");
+  EXPECT_EQ(broken_rule("c2c:f32:8", {{pass({0, 8, direct, {8}}, 1, 2048)}}), "threads_fit_block");
+  EXPECT_EQ(broken_rule("c2c:f64:4096", {{pass({0, 4096, direct, {64, 64}}, 2)}}),
+            "tile_fits_shared_memory");
+  EXPECT_EQ(broken_rule("c2c:f32:4096", {{pass({0, 4096, direct, {64, 64}}, 1, 4)}}),
+            "work_per_thread_is_bounded");
+  Pass prefetching = eight;
+  prefetching.prefetch = true;
+  EXPECT_EQ(broken_rule("c2c:f32:8", {{prefetching}}), "device_has_the_knobs");
+}
+
+}  // namespace
+}  // namespace fftune::test

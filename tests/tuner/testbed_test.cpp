@@ -1,0 +1,92 @@
+// Verification must pass what is right, and catch each way of being wrong.
+#include "tuner/testbed.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cstring>
+
+#include "engine/planner/decompositions.hpp"
+#include "tests/support/oracle.hpp"
+#include "tests/support/random_cases.hpp"
+#include "tests/support/sandbox.hpp"
+#include "tuner/reference.hpp"
+
+namespace fftune::test {
+namespace {
+
+using testing::HasSubstr;
+
+TEST(Reference, IsFarMoreExactThanTheBoundThatItChecks) {
+  for (const int64_t length : {1, 2, 97, 360, 1 << 17, 40001}) {
+    const Problem problem = canonical({Type::c2c, Precision::f64, {length}});
+    const auto execute = [&](const Buffers& buffers) {
+      std::vector<std::complex<double>> data(length);
+      device().download(data.data(), buffers.input, length * sizeof data[0], nullptr);
+      std::vector<std::complex<long double>> exact(data.begin(), data.end());
+      reference_dft(exact);
+      data = {exact.begin(), exact.end()};
+      device().upload(buffers.output, data.data(), length * sizeof data[0]);
+    };
+    EXPECT_TRUE(within(check_against_fftw(problem, execute), 1.2e-16)) << length;
+  }
+}
+
+TEST(Verification, PassesRightPlansOfAnyLayout) {
+  for (int seed = 0; seed < 20; ++seed) {
+    Random random(seed);
+    const Problem problem = random_problem(random, 500);
+    const Executable executable(
+        device(),
+        make_program(device().info(), problem, default_recipe(device().info(), problem, no_limit)));
+    Testbed testbed(device(), problem);
+    EXPECT_EQ(testbed
+                  .verify(testbed.runner(executable), error_bound(problem.precision),
+                          executable.program().work_bytes)
+                  .fault,
+              "")
+        << to_token(problem);
+  }
+}
+
+TEST(Verification, CatchesEachKindOfFault) {
+  const Problem problem = parse_problem("c2c:f32:64:b500:ostride=2:odist=128");
+  const Recipe recipe = default_recipe(device().info(), problem, no_limit);
+  const Executable right(device(), make_program(device().info(), problem, recipe, true));
+  Testbed testbed(device(), problem);
+  const Buffers at = testbed.buffers(64);
+  const auto fault_after = [&](const std::function<void()>& spoil, double scale = 1) {
+    const auto run = [&] {
+      right.run(at, Direction::forward, scale, nullptr);
+      spoil();
+    };
+    return testbed.verify(run, 6e-7, 64).fault;
+  };
+  const auto byte = [](const void* base, int64_t offset) {
+    return static_cast<std::byte*>(const_cast<void*>(base)) + offset;
+  };
+  const auto zeroing = [&](const void* base, int64_t offset) {
+    return [=] { device().fill(byte(base, offset), 0, 8, nullptr); };
+  };
+  EXPECT_EQ(fault_after([] {}), "");
+  EXPECT_THAT(fault_after([] {}, 1.000002), HasSubstr("relative error"));
+  EXPECT_THAT(fault_after(zeroing(at.output, 499 * 1024 + 63 * 16)),
+              HasSubstr("1 of 32000 elements"));
+  EXPECT_THAT(fault_after([&] { device().copy(at.output, byte(at.output, 1024), 1024, nullptr); }),
+              HasSubstr("elements are wrong"));
+  EXPECT_THAT(fault_after(zeroing(at.output, 8)), HasSubstr("outside the output"));
+  EXPECT_THAT(fault_after(zeroing(at.output, -8)), HasSubstr("outside the output"));
+  EXPECT_THAT(fault_after(zeroing(at.input, 800)), HasSubstr("input was changed"));
+  EXPECT_THAT(fault_after(zeroing(at.input, 500 * 512)), HasSubstr("outside the input"));
+  EXPECT_THAT(fault_after(zeroing(at.work, 64)), HasSubstr("outside the work area"));
+  EXPECT_THAT(testbed.verify([] {}, 6e-7).fault, HasSubstr("32000 of 32000"));
+}
+
+TEST(Timing, ALargeProblemIsTimedOnABatchThatStillFillsTheDevice) {
+  const DeviceInfo& info = device().info();
+  const Problem timed =
+      timing_problem(info, parse_problem("c2c:f32:64:b2000000000"), info.memory_bytes);
+  EXPECT_EQ(input_bytes(timed), 16 * info.l2_bytes);
+}
+
+}  // namespace
+}  // namespace fftune::test
