@@ -39,6 +39,7 @@ add_library(fftune_engine STATIC
   planner/stockham.cpp
   problem/integers.cpp
   problem/problem.cpp
+  problem/rocfft_bench.cpp
   problem/token.cpp
   problem/workload.cpp
   recipe/geometry.cpp

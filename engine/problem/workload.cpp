@@ -10,6 +10,7 @@
 #include <fstream>
 #include <unordered_set>
 
+#include "engine/problem/rocfft_bench.hpp"
 #include "engine/problem/token.hpp"
 
 namespace fftune {
@@ -27,7 +28,7 @@ void add_line(std::vector<Problem>& problems, std::string line) {
                 fmt::format("more than {} problems", max_workload_problems));
   }
   if (boost::istarts_with(line, bench_command)) line.erase(0, bench_command.size());
-  problems.push_back(parse_problem(line));
+  problems.push_back(is_rocfft_bench(line) ? parse_rocfft_bench(line) : parse_problem(line));
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
-// Workload files: one problem a line, `#` comments. A line of the bench log is a problem too.
+// Workload files: one problem a line, `#` comments. A line of a bench log, fftune's or rocFFT's,
+// is a problem too.
 #pragma once
 
 #include <istream>
