@@ -22,6 +22,7 @@ add_library(fftune_engine STATIC
   codegen/twiddles.cpp
   codegen/writer.cpp
   log/log.cpp
+  log/tally.cpp
   plan/binaries.cpp
   plan/describe.cpp
   plan/executable.cpp

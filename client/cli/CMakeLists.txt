@@ -1,14 +1,16 @@
 add_executable(fftune_cli
+  child.cpp
   command.cpp
   compile.cpp
   db_listings.cpp
   devices.cpp
   explain.cpp
   main.cpp
+  run.cpp
   tune.cpp
   verify_and_bench.cpp)
 set_target_properties(fftune_cli PROPERTIES OUTPUT_NAME fftune)
 target_link_libraries(fftune_cli PRIVATE fftune_client_headers fftune_sharing fftune_tuner CLI11::CLI11)
 # Nothing here is hot, and CLI11 is slow to optimise.
 target_compile_options(fftune_cli PRIVATE -O0)
-add_dependencies(fftune_cli fftune-worker)
+add_dependencies(fftune_cli fftune-worker fftune_hipfft fftune_cufft)

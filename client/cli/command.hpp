@@ -51,6 +51,7 @@ void add_tune(CLI::App& app, Output& output);
 void add_explain(CLI::App& app, Output& output);
 void add_verify_and_bench(CLI::App& app, Output& output);
 void add_compile(CLI::App& app, Output& output);
+void add_run(CLI::App& app, Output& output, const std::vector<std::string>& arguments);
 void add_db_listings(CLI::App& db, Output& output);
 
 }  // namespace fftune::cli

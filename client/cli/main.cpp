@@ -24,6 +24,7 @@ int run(int argc, char** argv) {
   add_explain(app, output);
   add_verify_and_bench(app, output);
   add_compile(app, output);
+  add_run(app, output, {argv, argv + argc});
   CLI::App& db = *app.add_subcommand("db", "Work with the tuning database")->require_subcommand(1);
   add_db_listings(db, output);
   try {

@@ -1,9 +1,43 @@
-add_library(fftune SHARED $<TARGET_OBJECTS:fftune_engine>)
+# fftune_library(<target> <exported pattern>...): a public library with its own copy of the engine.
+# It is never unloaded, since plans may be destroyed at any time before the process ends.
+function(fftune_library target)
+  list(JOIN ARGN "; " patterns)
+  set(exports ${CMAKE_CURRENT_BINARY_DIR}/${target}.map)
+  file(CONFIGURE OUTPUT ${exports} CONTENT "{ global: ${patterns}; local: *; };\n")
+  add_library(${target} SHARED)
+  target_link_libraries(${target} PRIVATE fftune_engine)
+  target_link_options(${target} PRIVATE
+    LINKER:--no-undefined LINKER:-z,nodelete LINKER:--version-script=${exports})
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports}
+    LINKER_LANGUAGE CXX VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  add_dependencies(${target} fftune_modules)
+endfunction()
+
+fftune_library(fftune _ZN6fftune* _ZNK6fftune* _ZT?N6fftune*)
 add_library(fftune::fftune ALIAS fftune)
-target_include_directories(fftune PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_sources(fftune PRIVATE $<TARGET_OBJECTS:fftune_engine>)
+target_include_directories(fftune PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_compile_features(fftune PUBLIC cxx_std_20)
-target_link_libraries(fftune PRIVATE fftune_engine)
-target_link_options(fftune PRIVATE LINKER:--no-undefined LINKER:-z,nodelete)
-set_target_properties(fftune PROPERTIES
-  LINKER_LANGUAGE CXX VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
-add_dependencies(fftune fftune_modules)
+
+add_library(fftune_handles STATIC
+  c/handle.cpp
+  c/handle_table.cpp
+  c/request.cpp
+  c/status.cpp
+  c/work_size.cpp)
+target_link_libraries(fftune_handles PUBLIC fftune_engine)
+
+foreach(vendor hipfft cufft)
+  fftune_library(fftune_${vendor} ${vendor}*)
+  add_library(fftune::${vendor} ALIAS fftune_${vendor})
+  set_target_properties(fftune_${vendor} PROPERTIES
+    EXPORT_NAME ${vendor} CXX_VISIBILITY_PRESET default)
+  target_sources(fftune_${vendor} PRIVATE
+    c/execution_calls.cpp c/planning_calls.cpp c/unsupported_calls.cpp c/${vendor}_calls.cpp)
+  target_include_directories(fftune_${vendor} PUBLIC
+    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include/fftune/compat>
+    $<INSTALL_INTERFACE:include/fftune/compat>)
+  target_link_libraries(fftune_${vendor} PRIVATE fftune_handles)
+endforeach()
+target_compile_definitions(fftune_hipfft PRIVATE FFTUNE_HIPFFT)

@@ -4,6 +4,7 @@
 
 #include "db/spool.hpp"
 #include "engine/log/log.hpp"
+#include "engine/log/tally.hpp"
 #include "engine/plan/describe.hpp"
 #include "engine/plan/observe.hpp"
 #include "engine/planner/recent.hpp"
@@ -66,6 +67,7 @@ void Transform::log_plan() const {
 
 void Transform::announce() const {
   log_plan();
+  tally_plan(name(choice_.source), problem_);
   if (choice_.source != Source::tuned) {
     db::note_wanted(executable_->device().info().key(), to_token(problem_));
   }

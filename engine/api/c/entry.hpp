@@ -1,0 +1,81 @@
+// The boundary of a C library. The files that include this one are compiled once for each vendor:
+// VENDOR(Plan1d) is hipfftPlan1d if FFTUNE_HIPFFT is defined, and otherwise cufftPlan1d.
+#pragma once
+
+#include "engine/api/c/handle_table.hpp"
+#include "engine/api/c/status.hpp"
+#include "engine/log/log.hpp"
+
+#ifdef FFTUNE_HIPFFT
+#include <hipfft/hipfftMp.h>
+#define VENDOR(name) hipfft##name
+#else
+#include <cufftXt.h>
+#define VENDOR(name) cufft##name
+#endif
+
+namespace fftune::c {
+
+using Result = VENDOR(Result);
+using PlanId = VENDOR(Handle);
+using TypeCode = VENDOR(Type);
+
+#ifdef FFTUNE_HIPFFT
+using DataType = hipDataType;
+using Descriptor = hipLibXtDesc;
+using VendorStream = hipStream_t;
+inline constexpr PlanId no_plan = nullptr;
+
+inline std::intptr_t number_of(PlanId plan) { return reinterpret_cast<std::intptr_t>(plan); }
+inline PlanId plan_numbered(std::intptr_t number) {
+  return reinterpret_cast<PlanId>(number);  // NOLINT(performance-no-int-to-ptr): never followed
+}
+#else
+using DataType = cudaDataType;
+using Descriptor = cudaLibXtDesc;
+using VendorStream = cudaStream_t;
+inline constexpr PlanId no_plan = CUFFT_PLAN_NULL;
+
+inline std::intptr_t number_of(PlanId plan) { return plan; }
+inline PlanId plan_numbered(int number) { return number; }
+#endif
+
+inline std::shared_ptr<Handle> handle_of(PlanId plan) { return find_handle(number_of(plan)); }
+
+/// What a pointer for a result points to.
+template <class Value>
+Value& required(Value* pointer, const char* name) {
+  if (pointer == nullptr) throw Refusal(Status::invalid_value, std::string(name) + " is null");
+  return *pointer;
+}
+
+template <class Argument>
+std::string trace_text(const Argument& argument) {
+  if constexpr (std::is_same_v<Argument, Request>) {
+    return to_string(argument);
+  } else if constexpr (std::is_pointer_v<Argument>) {
+    return fmt::format("{}", static_cast<const void*>(argument));
+  } else {
+    return fmt::format("{}", argument);
+  }
+}
+
+/// Logs a call with its `arguments`, which are names and values in turn, and runs its body.
+template <class Body, class... Arguments>
+Result enter(const char* function, const Body& body, const Arguments&... arguments) {
+  try {
+    FFTUNE_LOG(trace, "{}", (std::string(function) + ... + ("," + trace_text(arguments))));
+    body();
+    return static_cast<Result>(Status::success);
+  } catch (const std::exception&) {
+    return static_cast<Result>(report_failure(function));
+  }
+}
+
+inline Result unsupported(const char* function, const char* feature) {
+  return enter(function, [&] {
+    throw Refusal(Status::not_supported, fmt::format("fftune does not have {}", feature));
+  });
+}
+
+}  // namespace fftune::c

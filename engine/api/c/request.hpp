@@ -1,0 +1,79 @@
+// The arguments of a planning call or size query, and the problems that they describe.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "engine/problem/problem.hpp"
+
+namespace fftune::c {
+
+/// A copy of `rank` numbers, or nothing for a null pointer.
+using Extents = std::optional<std::array<int64_t, max_rank>>;
+
+/// Element [b][x][y][z] lies at b distance + ((x embed[1] + y) embed[2] + z) stride.
+struct Side {
+  Extents embed{};
+  int64_t stride = 1;
+  int64_t distance = 0;
+};
+
+/// Values of hipDataType or cudaDataType.
+struct DataTypes {
+  int input;
+  int output;
+  int execution;
+};
+
+/// As the application gave it, and so not yet checked.
+struct Request {
+  int rank;
+  Extents n;
+  std::variant<int, DataTypes> type;  ///< A hipfftType or cufftType, or what the Xt calls take.
+  int64_t batch;
+  Side input{};
+  Side output{};
+};
+
+template <class Integer>
+Extents extents(int rank, const Integer* values) {
+  if (values == nullptr) return {};
+  std::array<int64_t, max_rank> copy{};
+  if (rank <= max_rank) std::copy_n(values, std::max(rank, 0), copy.begin());
+  return copy;
+}
+
+inline Request packed(std::initializer_list<int> n, int type, int batch = 1) {
+  const int rank = static_cast<int>(n.size());
+  return {rank, extents(rank, n.begin()), type, batch};
+}
+
+template <class Integer>
+Request many(int rank, const Integer* n, const Integer* inembed, Integer istride, Integer idist,
+             const Integer* onembed, Integer ostride, Integer odist,
+             std::variant<int, DataTypes> type, Integer batch) {
+  return {rank,
+          extents(rank, n),
+          type,
+          batch,
+          {extents(rank, inembed), istride, idist},
+          {extents(rank, onembed), ostride, odist}};
+}
+
+/// The arguments, for the trace log.
+std::string to_string(const Request& request);
+
+/// A handle learns its placement and direction only when it executes, so it plans for all of them.
+struct Variants {
+  std::vector<Problem> problems;  ///< Canonical. The first is out of place.
+  std::string why_not_in_place;   ///< If none of them is in place.
+};
+
+/// Throws if the request is not valid even out of place.
+Variants variants(const Request& request);
+
+}  // namespace fftune::c

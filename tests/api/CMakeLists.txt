@@ -1,0 +1,16 @@
+add_executable(api_client client.cpp)
+target_link_libraries(api_client PRIVATE fftune::hipfft Threads::Threads)
+target_compile_options(api_client PRIVATE -O0)
+
+fftune_test(api
+  handles_test.cpp
+  layouts_test.cpp
+  processes_test.cpp
+  rocfft_bench_test.cpp
+  run_test.cpp
+  work_area_test.cpp)
+target_link_libraries(test_api PRIVATE fftune::hipfft fftune::cufft nlohmann_json::nlohmann_json)
+add_dependencies(test_api api_client fftune_cli)
+if(TARGET cufft_conformance)
+  add_dependencies(test_api cufft_conformance)
+endif()

@@ -1,0 +1,66 @@
+#include <gmock/gmock.h>
+
+#include <sstream>
+
+#include "engine/problem/workload.hpp"
+
+namespace fftune::test {
+namespace {
+
+std::string token_of_line(const std::string& line) {
+  std::istringstream text("# a log\n" + line + "\r\n");
+  return to_token(parse_workload(text, "log").at(0));
+}
+
+TEST(RocfftBench, LogLinesAreProblems) {
+  const std::vector<std::pair<std::string, std::string>> lines{
+      {"rocfft-bench --length 64 32 -b 8 -o -t 0 --precision single --itype 0 --otype 0 --istride "
+       "32 1 --ostride 32 1 --idist 2048 --odist 2048 --ioffset 0 0 --ooffset 0 0 ",
+       "c2c:f32:64x32:b8"},
+      {"rocfft-bench --length 6 10 -b 2 -t 2 --precision double --itype 2 --otype 3 --istride 12 1 "
+       "--ostride 6 1 --idist 72 --odist 36 --ioffset 0 0 --ooffset 0 0 ",
+       "r2c:f64:6x10:b2:inplace"},
+      {"rocfft-bench --length 16 -b 5 -o -t 1 --precision half --itype 0 --otype 0 --istride 5 "
+       "--ostride 1 --idist 1 --odist 16 --ioffset 4 0 --ooffset 0 0",
+       "c2c:f16:16:b5:inverse:istride=5:idist=1"},
+      {"rocfft-bench --length 100 -b 3 -o -t 3 --precision single --itype 3 --otype 2 --istride "
+       "--ostride --idist 0 --odist 0",
+       "c2r:f32:100:b3"},
+      {"./clients/rocfft-bench --length 4096 --batchSize=10 --double --transformType "
+       "complex_inverse -N 5",
+       "c2c:f64:4096:b10:inplace:inverse"},
+      {"rocfft-bench --token "
+       "complex_forward_len_64_32_single_op_batch_8_istride_40_1_CI_ostride_32_"
+       "1_CI_idist_2560_odist_2048_ioffset_0_0_ooffset_0_0",
+       "c2c:f32:64x32:b8:istride=40x1:idist=2560"},
+      {"rocfft-bench --token real_inverse_len_128_double_ip_batch_4_istride_1_HI_ostride_1_R_idist_"
+       "65_odist_130_ioffset_0_0_ooffset_0_0_CB_scale",
+       "c2r:f64:128:b4:inplace"}};
+  for (const auto& [line, token] : lines) EXPECT_EQ(token_of_line(line), token) << line;
+}
+
+TEST(RocfftBench, ErrorsNameTheLineAndTheCause) {
+  const std::vector<std::pair<std::string, std::string>> lines{
+      {"", "1 to 3 lengths, not 0"},
+      {"64", "unknown option '64'"},
+      {"--length 8 --frob", "unknown option '--frob'"},
+      {"--length -8", "not a positive whole number"},
+      {"--length 8 -t 4", "unknown type '4'"},
+      {"--length 8 -b", "batch takes one value"},
+      {"--length 8 --precision quad", "unknown precision"},
+      {"--length 8 --itype 1", "planar"},
+      {"--length 8 8 --istride 1", "1 strides for 2 lengths"},
+      {"--token complex_forward", "no lengths"},
+      {"--token complex_forward_len_8_single_op_batch_1_istride_1_CI_ostride_1_CP", "planar"},
+      {"--token complex_forward_len_8_single_op_batch_1_ifield_brick_lower_0_0",
+       "several devices"}};
+  for (const auto& [options, cause] : lines) {
+    const std::string line = "rocfft-bench " + options;
+    EXPECT_THAT([&] { token_of_line(line); },
+                testing::ThrowsMessage<Error>(
+                    testing::AllOf(testing::StartsWith("log:2: "), testing::HasSubstr(cause))));
+  }
+}
+
+}  // namespace
+}  // namespace fftune::test

@@ -1,0 +1,10 @@
+if(NOT TARGET CUDA::cufft)
+  message(STATUS "fftune: the cuFFT conformance program needs cuFFT, and is not built")
+  return()
+endif()
+
+add_executable(cufft_conformance cufft_checks.cpp cufft_conformance.cpp)
+target_link_libraries(cufft_conformance PRIVATE fftune_tests_headers CUDA::cufft CUDA::cudart)
+
+add_test(NAME gpu.applications COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/applications ${PROJECT_BINARY_DIR})
+set_tests_properties(gpu.applications PROPERTIES SKIP_RETURN_CODE 77 RUN_SERIAL ON)
