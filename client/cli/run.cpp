@@ -48,8 +48,9 @@ void print_run_summary(const Json& summary, const std::string& backend) {
              plans == 1 ? "" : "s", backend, summary.value("tuned", 0), summary.value("nearest", 0),
              summary.value("default", 0));
   if (plans == 0) {
-    fmt::print(stderr,
-               "fftune: the command executed no transform, or links its FFT library statically\n");
+    fmt::print(
+        stderr,
+        "fftune: the command ran no transform, or its FFT library is static or from dlopen\n");
   }
   if (summary.contains("tune_command")) {
     fmt::print(stderr, "fftune: to tune the rest: {}\n", tune_the_rest);
@@ -60,6 +61,10 @@ void print_run_summary(const Json& summary, const std::string& backend) {
 int run_preloaded(const std::vector<std::string>& command, Output& output) {
   const Foreground foreground;
   const std::string backend = selected_backend();
+  if (backend == "host" && std::getenv("FFTUNE_BACKEND") == nullptr) {
+    fmt::print(stderr,
+               "fftune: no GPU can be used, so plans take host pointers; see `fftune devices`\n");
+  }
   const ScratchDirectory scratch;
   const std::string tally = scratch / "tally";
   if (!std::ofstream(tally)) throw std::runtime_error("cannot create " + tally);

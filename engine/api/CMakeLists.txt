@@ -41,3 +41,6 @@ foreach(vendor hipfft cufft)
   target_link_libraries(fftune_${vendor} PRIVATE fftune_handles)
 endforeach()
 target_compile_definitions(fftune_hipfft PRIVATE FFTUNE_HIPFFT)
+
+include(${PROJECT_SOURCE_DIR}/cmake/Fortran.cmake)
+fftune_fortran(fortran/fftune_hipfft.f90)

@@ -73,6 +73,9 @@ TEST_F(Application, AStaticDestructorMayPlanExecuteAndDestroy) {
 }
 
 TEST_F(Application, PlanningOutOfMemoryCanBeTriedAgain) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer aborts when it runs out of address space";
+#endif
   const Finished client = run("memory", "1");
   EXPECT_EQ(client.status, 0) << client.err;
   EXPECT_THAT(client.err, HasSubstr("ALLOC_FAILED,cannot allocate"));

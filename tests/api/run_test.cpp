@@ -13,6 +13,10 @@ using testing::HasSubstr;
 
 class RunCommand : public testing::Test {
  protected:
+#ifdef __SANITIZE_ADDRESS__
+  void SetUp() override { GTEST_SKIP() << "a library with AddressSanitizer cannot be preloaded"; }
+#endif
+
   Sandbox sandbox;
   Variable backend{"FFTUNE_BACKEND", "host"};
 };
