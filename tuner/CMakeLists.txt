@@ -6,6 +6,7 @@ add_library(fftune_tuner STATIC
   contest.cpp
   exhaustive.cpp
   ledger.cpp
+  load_watch.cpp
   pipeline.cpp
   reference.cpp
   search_space.cpp

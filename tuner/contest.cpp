@@ -1,5 +1,6 @@
 #include "tuner/contest.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "tuner/testbed.hpp"
@@ -10,6 +11,8 @@ namespace {
 constexpr double least_gain = 0.005;
 /// The standard error of a median, in median absolute deviations over the root of the count.
 constexpr double error_per_deviation = 1.858;
+/// Of a median over the fastest sample. The shortest kernels spread by a tenth when left alone.
+constexpr double widest_spread = 2;
 
 }  // namespace
 
@@ -28,6 +31,12 @@ size_t contest_winner(const std::vector<std::vector<double>>& samples) {
     }
   }
   return winner;
+}
+
+bool is_steady(const std::vector<std::vector<double>>& samples) {
+  return std::all_of(samples.begin(), samples.end(), [](const std::vector<double>& times) {
+    return median(times) <= widest_spread * *std::min_element(times.begin(), times.end());
+  });
 }
 
 }  // namespace fftune

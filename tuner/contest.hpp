@@ -11,4 +11,8 @@ namespace fftune {
 /// percent.
 size_t contest_winner(const std::vector<std::vector<double>>& samples);
 
+/// False if most samples of some entrant took far longer than its fastest, as they do when another
+/// process is given slices of the device's time. A few slow samples do not move a median.
+bool is_steady(const std::vector<std::vector<double>>& samples);
+
 }  // namespace fftune

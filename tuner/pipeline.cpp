@@ -141,7 +141,7 @@ std::vector<Evaluation> Pipeline::advance(double best) {
     bool compiled = false;
     if (std::optional<Evaluation> failed = screen(*candidate, compiled)) {
       done.push_back(*std::move(failed));
-    } else if (compiled && device_idle()) {
+    } else if (compiled && device_idle() && !held_) {
       Message request = describe(*candidate);
       request.update({{"op", "evaluate"}, {"best", best}});
       workers_.runner.send(request);

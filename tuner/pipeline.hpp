@@ -53,6 +53,8 @@ class Pipeline : public Pinned {
   [[nodiscard]] bool has_room() const;
   [[nodiscard]] bool empty() const { return waiting_.empty() && !running_; }
   [[nodiscard]] bool device_idle() const { return prepared_ && !workers_.runner.busy(); }
+  /// While it is held, the device is given no further candidate.
+  void hold(bool held) { held_ = held; }
   /// Drops the candidates that have not reached the device.
   void drop_waiting() { waiting_.clear(); }
 
@@ -78,6 +80,7 @@ class Pipeline : public Pinned {
   Workers& workers_;
   Problem problem_;
   bool prepared_ = false;
+  bool held_ = false;
   std::optional<int64_t> timed_batch_;
   std::list<Candidate> waiting_;
   std::optional<Candidate> running_;

@@ -24,6 +24,9 @@ constexpr double search_grace = 1.1;
 constexpr double contest_grace = 1.7;
 /// Bounds the time between two looks at the clock.
 constexpr int proposals_per_turn = 64;
+constexpr int contest_attempts = 3;
+/// A disturbed run does not start again with less than this.
+constexpr double least_second_budget = 2;
 
 /// Decompositions for each number of passes.
 int breadth_for(double budget) { return static_cast<int>(std::min(16.0, 4 + budget / 5)); }
@@ -38,6 +41,7 @@ class TuningRun {
         workers_(workers),
         problem_(problem),
         options_(options),
+        watch_(options.load),
         pipeline_(workers, problem),
         ledger_(database, device_, problem),
         strategy_(options.exhaustive ? exhaustive_strategy() : adaptive_strategy()),
@@ -49,9 +53,17 @@ class TuningRun {
     if (incumbent_) enter(*incumbent_, true, true);
   }
 
+  /// Trials reach the database only once the device has been found free of other work.
   TuneReport run() {
-    search();
-    return decide();
+    try {
+      search();
+      return decide();
+    } catch (const Disturbed&) {
+      throw;
+    } catch (...) {
+      if (finding_ != LoadWatch::Finding::unsure) ledger_.flush();
+      throw;
+    }
   }
 
  private:
@@ -133,7 +145,9 @@ class TuningRun {
 
   void advance() {
     for (Evaluation& evaluation : pipeline_.advance(best_)) take(std::move(evaluation));
-    ledger_.flush();
+    finding_ = watch_.look(pipeline_.device_idle());
+    pipeline_.hold(finding_ == LoadWatch::Finding::unsure);
+    if (finding_ == LoadWatch::Finding::clear) ledger_.flush();
     if (options_.progress &&
         !options_.progress({elapsed(), ledger_.new_trials(), verified_.empty() ? 0 : best_})) {
       throw Interrupted();
@@ -157,7 +171,8 @@ class TuningRun {
     }
     pipeline_.drop_waiting();
     while (!pipeline_.device_idle() && elapsed() < options_.budget + search_grace) advance();
-    ledger_.flush();
+    // A busy device is the better explanation for a search that got nowhere.
+    if (finding_ == LoadWatch::Finding::unsure && pipeline_.device_idle()) watch_.confirm();
   }
 
   /// The holder of the title comes first.
@@ -195,13 +210,25 @@ class TuningRun {
                                   options_.budget));
   }
 
+  std::vector<std::vector<double>> undisturbed_contest(const std::vector<Candidate>& candidates) {
+    for (int attempt = 1;; ++attempt) {
+      auto samples = pipeline_.contest(candidates, options_.budget - elapsed(),
+                                       options_.budget + contest_grace - elapsed());
+      watch_.confirm();
+      // The host back end shares its cores with everything, and its times are never steady.
+      if (device_.backend == "host" || is_steady(samples)) return samples;
+      if (attempt == contest_attempts) {
+        throw Disturbed("the final timing is unsteady, as when another process uses the device");
+      }
+    }
+  }
+
   TuneReport decide() {
     const std::vector<const Evaluation*> field = entrants();
     require_a_contest(field);
     std::vector<Candidate> candidates;
     for (const Evaluation* entrant : field) candidates.push_back(entrant->candidate);
-    auto samples = pipeline_.contest(candidates, options_.budget - elapsed(),
-                                     options_.budget + contest_grace - elapsed());
+    auto samples = undisturbed_contest(candidates);
     const auto nanoseconds = [](const std::vector<double>& times) {
       return std::llround(median(times) * 1e9);
     };
@@ -245,10 +272,12 @@ class TuningRun {
   Workers& workers_;
   const Problem& problem_;
   const TuneOptions& options_;
+  LoadWatch watch_;
   Pipeline pipeline_;
   Ledger ledger_;
   std::unique_ptr<Strategy> strategy_;
   Recipe default_;
+  LoadWatch::Finding finding_ = LoadWatch::Finding::not_due;
   std::optional<Recipe> incumbent_;
   std::set<std::string> superseded_;
   std::optional<SearchSpace> space_;
@@ -270,7 +299,20 @@ Tuner::~Tuner() = default;
 
 TuneReport Tuner::tune(const Problem& problem, const TuneOptions& options) {
   require_testable(workers_->device, timing_problem(workers_->device, problem, no_limit));
-  return TuningRun(database_, *workers_, problem, options).run();
+  TuneOptions remaining = options;
+  if (!remaining.load) {
+    remaining.load = [this] {
+      return device_load(workers_->device.backend, workers_->device_index);
+    };
+  }
+  for (const Clock::time_point start = Clock::now();;) {
+    try {
+      return TuningRun(database_, *workers_, problem, remaining).run();
+    } catch (const Disturbed&) {
+      remaining.budget = options.budget - seconds_since(start);
+      if (!options.waits_if_busy || remaining.budget < least_second_budget) throw;
+    }
+  }
 }
 
 }  // namespace fftune

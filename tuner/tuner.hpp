@@ -9,6 +9,7 @@
 #include "engine/backend/device_info.hpp"
 #include "engine/problem/problem.hpp"
 #include "engine/recipe/recipe.hpp"
+#include "tuner/load_watch.hpp"
 
 namespace fftune {
 
@@ -23,6 +24,9 @@ struct TuneOptions {
   bool exhaustive = false;
   /// Called many times a second. Returning false ends the run; its trials are kept.
   std::function<bool(const TuneProgress&)> progress{};
+  LoadQuery load{};  ///< The back end's, if empty.
+  /// Whether a run that other work disturbs starts again while its budget lasts.
+  bool waits_if_busy = true;
 };
 
 struct TuneReport {
@@ -55,7 +59,7 @@ class Tuner {
   Tuner& operator=(const Tuner&) = delete;
   ~Tuner();
 
-  /// Throws if no candidate could be verified within the budget.
+  /// Throws if no candidate could be verified within the budget, or Disturbed.
   TuneReport tune(const Problem& problem, const TuneOptions& options);
 
  private:

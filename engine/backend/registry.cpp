@@ -10,6 +10,7 @@
 #include <mutex>
 
 #include "engine/backend/installation.hpp"
+#include "engine/backend/load.hpp"
 #include "engine/problem/token.hpp"
 
 namespace fftune {
@@ -74,6 +75,14 @@ std::string first_with_a_device() {
 Runtime& runtime(std::string_view backend) { return loaded<Runtime>(backend, "runtime"); }
 
 const Compiler& compiler(std::string_view backend) { return loaded<Compiler>(backend, "compiler"); }
+
+DeviceLoad device_load(std::string_view backend, int index) {
+  try {
+    return loaded<Monitor>(backend, "monitor").load(index);
+  } catch (const Error&) {
+    return {};
+  }
+}
 
 std::string selected_backend() {
   const char* variable = std::getenv("FFTUNE_BACKEND");
