@@ -14,6 +14,7 @@ add_subdirectory(engine)
 add_subdirectory(sharing)
 add_subdirectory(tuner)
 add_subdirectory(client)
+add_subdirectory(daemon)
 
 if(FFTUNE_INSTALL)
   include(cmake/Install.cmake)

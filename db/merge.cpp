@@ -59,6 +59,10 @@ std::vector<StoredResult> results_after(Database& database, std::int64_t sequenc
   return found;
 }
 
+std::int64_t last_sequence(Database& database) {
+  return database.connection().integer("SELECT max(seq) FROM results");
+}
+
 std::string instance_id(Database& database) {
   Statement row = database.connection().query("SELECT id FROM instance");
   return row.step() ? row.text(0) : "";

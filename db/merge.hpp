@@ -36,6 +36,9 @@ struct StoredResult {
 std::vector<StoredResult> results_after(Database& database, std::int64_t sequence,
                                         std::int64_t limit);
 
+/// That of the latest result, or 0.
+std::int64_t last_sequence(Database& database);
+
 /// Sequence numbers compare only while this stays the same: a new file has a new one.
 std::string instance_id(Database& database);
 

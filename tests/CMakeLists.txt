@@ -27,6 +27,7 @@ function(fftune_test name)
 endfunction()
 
 add_subdirectory(sharing)
+add_subdirectory(daemon)
 add_subdirectory(engine)
 add_subdirectory(backend)
 add_subdirectory(tuner)

@@ -2,6 +2,7 @@ add_executable(fftune_cli
   child.cpp
   command.cpp
   compile.cpp
+  daemon.cpp
   db_listings.cpp
   devices.cpp
   explain.cpp
@@ -10,7 +11,7 @@ add_executable(fftune_cli
   tune.cpp
   verify_and_bench.cpp)
 set_target_properties(fftune_cli PROPERTIES OUTPUT_NAME fftune)
-target_link_libraries(fftune_cli PRIVATE fftune_client_headers fftune_sharing fftune_tuner CLI11::CLI11)
+target_link_libraries(fftune_cli PRIVATE fftune_client fftune_sharing fftune_tuner CLI11::CLI11)
 # Nothing here is hot, and CLI11 is slow to optimise.
 target_compile_options(fftune_cli PRIVATE -O0)
 add_dependencies(fftune_cli fftune-worker fftune_hipfft fftune_cufft)

@@ -48,6 +48,7 @@ std::string duration(double seconds);
 
 void add_devices(CLI::App& app, Output& output);
 void add_tune(CLI::App& app, Output& output);
+void add_daemon_commands(CLI::App& app, Output& output);
 void add_explain(CLI::App& app, Output& output);
 void add_verify_and_bench(CLI::App& app, Output& output);
 void add_compile(CLI::App& app, Output& output);

@@ -1,0 +1,183 @@
+#include "daemon/station.hpp"
+
+#include <fmt/core.h>
+
+#include "daemon/background.hpp"
+#include "daemon/journal.hpp"
+#include "daemon/pause.hpp"
+#include "engine/backend/registry.hpp"
+#include "tuner/testbed.hpp"
+
+namespace fftune::daemon {
+namespace {
+
+constexpr double glance_seconds = 0.5;
+constexpr double cancel_check_seconds = 0.1;
+constexpr double memory_wait_seconds = 2;
+constexpr double longest_wait_seconds = 600;
+constexpr double longest_yield_seconds = 60;
+constexpr int background_attempts = 3;
+constexpr int memory_attempts = 12;
+/// Input, output and work area.
+constexpr int64_t buffers_in_use = 3;
+/// For the worker's context, and for applications to grow into.
+constexpr int64_t memory_margin = int64_t{2} << 30;
+
+int64_t tuning_bytes(const DeviceInfo& device, const Problem& problem, size_t free_bytes) {
+  const Problem timed = timing_problem(device, problem, free_bytes);
+  return buffers_in_use * static_cast<int64_t>(std::max(input_bytes(timed), output_bytes(timed)));
+}
+
+/// Empty if the problem may be tuned now. A nearly empty device is as good as it will get.
+std::string memory_shortage(const DeviceInfo& device, const Problem& problem,
+                            const DeviceLoad& load) {
+  if (!load.free_bytes) return "";
+  const int64_t needed = std::min(tuning_bytes(device, problem, *load.free_bytes) + memory_margin,
+                                  device.memory_bytes / 10 * 9);
+  if (*load.free_bytes >= needed) return "";
+  return fmt::format("the device has {} MiB free, and tuning waits for {} MiB",
+                     *load.free_bytes >> 20, needed >> 20);
+}
+
+}  // namespace
+
+struct Station::Bench {
+  Bench(const Settings& settings, int device_index)
+      : database(settings.database, db::Access::create),
+        tuner(database, device_index, settings.compilers) {}
+
+  db::Database database;
+  Tuner tuner;
+};
+
+Station::Station(const Settings& settings, Queue& queue, int number, int device_index,
+                 LoadQuery load)
+    : settings_(settings),
+      queue_(queue),
+      number_(number),
+      device_index_(device_index),
+      device_(selected_device(device_index)),
+      load_(std::move(load)),
+      thread_([this](const std::stop_token& stop) { work(stop); }) {}
+
+Activity Station::activity() const {
+  const std::lock_guard lock(mutex_);
+  return activity_;
+}
+
+void Station::rest(const std::string& reason) {
+  bench_.reset();
+  const std::lock_guard lock(mutex_);
+  activity_ = {reason.empty() ? "idle" : "waiting", reason, 0, {}, activity_.disturbances};
+}
+
+void Station::work(const std::stop_token& stop) {
+  int faults = 0;
+  for (double wait = 0; pause(stop, wait);) {
+    try {
+      wait = take_turn(stop);
+      faults = 0;
+    } catch (const std::exception& error) {
+      journal(fmt::format("device {}: {}", number_, error.what()));
+      rest(error.what());
+      wait = back_off(++faults, 1, longest_yield_seconds);
+    }
+  }
+  bench_.reset();
+}
+
+double Station::take_turn(const std::stop_token& stop) {
+  if (!queue_.wait_for_job(device_.key(), 0, stop)) {
+    rest("");
+    if (!queue_.wait_for_job(device_.key(), glance_seconds, stop)) return 0;
+  }
+  // Between two jobs the load is our own, and the tuner itself looks for that of others.
+  if (const int busy = load_().busy_percent.value_or(0); !bench_ && busy > tolerable_busy_percent) {
+    rest(fmt::format("other processes keep the device {}% busy", busy));
+    return glance_seconds;
+  }
+  std::optional<Job> job = queue_.claim(device_.key(), number_);
+  return job ? run(*job, stop) : 0;
+}
+
+double Station::run(Job& job, const std::stop_token& stop) {
+  try {
+    tune(job, stop);
+    disturbances_in_a_row_ = 0;
+  } catch (const Interrupted&) {
+    queue_.postpone(job, 0);
+  } catch (const Disturbed& disturbance) {
+    job.message = disturbance.what();
+    rest(job.message);
+    const double wait = back_off(++disturbances_in_a_row_, 1, longest_yield_seconds);
+    // Another job goes first then, in case it is this one that cannot be timed steadily.
+    queue_.postpone(job, 2 * wait);
+    const std::lock_guard lock(mutex_);
+    ++activity_.disturbances;
+    return wait;
+  } catch (const Error& error) {
+    job.message = error.what();
+    bench_.reset();
+    retry_or_fail(job, error.code());
+  } catch (const db::Error& error) {
+    // A full disk or a locked database is no fault of the job's.
+    job.message = error.what();
+    queue_.postpone(job, 0);
+    throw;
+  } catch (const std::exception& error) {
+    job.message = error.what();
+    bench_.reset();
+    retry_or_fail(job, Errc::device);
+  }
+  return 0;
+}
+
+void Station::tune(Job& job, const std::stop_token& stop) {
+  const Problem problem = parse_problem(job.problem);
+  // The last job's buffers are still allocated, and may be all that is in the way.
+  if (!memory_shortage(device_, problem, load_()).empty()) bench_.reset();
+  job.message = memory_shortage(device_, problem, load_());
+  if (!job.message.empty()) return queue_.postpone(job, memory_wait_seconds);
+  if (!bench_) bench_ = std::make_shared<Bench>(settings_, device_index_);
+  if (job.in_background() && has_current_result(bench_->database, device_, problem)) {
+    job.message = "it was tuned elsewhere meanwhile";
+    return queue_.complete(job);
+  }
+  auto last_check = std::chrono::steady_clock::now();
+  const auto go_on = [&](const TuneProgress& progress) {
+    {
+      const std::lock_guard lock(mutex_);
+      activity_ = {"tuning", "", job.id, progress, activity_.disturbances};
+    }
+    if (stop.stop_requested()) return false;
+    const auto now = std::chrono::steady_clock::now();
+    if (std::chrono::duration<double>(now - last_check).count() < cancel_check_seconds) return true;
+    last_check = now;
+    return queue_.find(job.id).state == "running";
+  };
+  if (!go_on({})) throw Interrupted();
+  const TuneReport report = bench_->tuner.tune(
+      problem, {.budget = job.budget, .progress = go_on, .load = load_, .waits_if_busy = false});
+  job.best_ns = report.result.time_ns;
+  job.default_ns = report.result.default_ns;
+  queue_.complete(job);
+  journal(fmt::format("job {}: tuned {} in {:.1f} s", job.id, job.problem, report.seconds));
+}
+
+void Station::retry_or_fail(Job& job, Errc code) {
+  ++job.failures;
+  journal(fmt::format("job {}: {}: {}", job.id, job.problem, job.message));
+  if (code == Errc::out_of_memory) {
+    const bool can_fit =
+        tuning_bytes(device_, parse_problem(job.problem), 0) < device_.memory_bytes;
+    if (!can_fit || job.failures >= memory_attempts) return queue_.fail(job);
+  } else if (code == Errc::invalid_argument || !job.in_background() ||
+             job.failures >= background_attempts) {
+    return queue_.fail(job);
+  } else {
+    job.budget *= 2;  // The commonest cause is that the problem takes longer than that to verify.
+  }
+  queue_.postpone(job, back_off(job.failures, 1, longest_wait_seconds));
+}
+
+}  // namespace fftune::daemon

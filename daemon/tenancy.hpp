@@ -1,0 +1,37 @@
+// The files and directories that a running daemon keeps to itself or sets up for others.
+#pragma once
+
+#include "client/socket.hpp"
+#include "engine/backend/backend.hpp"
+
+#include <filesystem>
+
+namespace fftune::daemon {
+
+/// Locks PATH.lock until it is destroyed or the process dies. Throws if another daemon has it.
+class Tenancy : public Pinned {
+ public:
+  explicit Tenancy(const std::filesystem::path& path);
+  ~Tenancy() override;
+
+ private:
+  int descriptor_;
+};
+
+/// The Unix socket. It replaces one that a killed daemon left behind, and is removed at the end.
+class SocketFile : public Pinned {
+ public:
+  explicit SocketFile(const client::Address& address);
+  ~SocketFile() override;
+
+  [[nodiscard]] client::Listener& listener() { return listener_; }
+
+ private:
+  Tenancy tenancy_;
+  client::Listener listener_;
+};
+
+/// Makes the node's spool directory, in which every user may write a file.
+void open_node_spool();
+
+}  // namespace fftune::daemon
