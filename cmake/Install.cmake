@@ -1,7 +1,7 @@
 # An installation is laid out as the build tree is, and may be moved as a whole. The engine looks for
 # lib/fftune/ beside bin/, so the directories are fixed and not GNUInstallDirs'.
 set(libraries fftune fftune_hipfft fftune_cufft)
-set(programs fftune_cli)
+set(programs fftune_cli fftuned)
 get_target_property(modules fftune_modules MANUALLY_ADDED_DEPENDENCIES)
 
 install(TARGETS ${libraries} EXPORT fftuneTargets DESTINATION lib)
@@ -12,7 +12,7 @@ install(FILES engine/api/fortran/fftune_hipfft.f90 DESTINATION include/fftune)
 install(DIRECTORY docs/ DESTINATION share/doc/fftune)
 
 # Dependencies are found where they were linked, but for CUDA's driver: that was the toolkit's stub.
-list(REMOVE_ITEM modules fftune_cuda_runtime)
+list(REMOVE_ITEM modules fftune_cuda_runtime fftune_cuda_monitor)
 set_target_properties(${libraries} ${programs} ${modules} fftune-worker PROPERTIES
   INSTALL_RPATH_USE_LINK_PATH ON)
 
