@@ -60,6 +60,7 @@ void add_architecture_facts(DeviceInfo& device) {
                       device.arch.starts_with("gfx95");
   device.registers_per_multiprocessor = pooled || device.warp_size == 32 ? 131072 : 65536;
   device.registers_per_thread = 256;
+  device.register_appetite = 1.9;
 }
 
 DeviceInfo typical_device(std::string_view arch) {

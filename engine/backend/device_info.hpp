@@ -27,6 +27,7 @@ struct DeviceInfo {
   bool launches_early = false;  ///< A kernel can start before the one that it follows has ended.
   std::int64_t l2_bytes = 0;
   std::int64_t memory_bytes = 0;
+  double register_appetite = 1;  ///< The registers that its compiler wants, over those needed.
   double clock_hz = 1.5e9;
   double bytes_per_second = 1e12;
 

@@ -156,7 +156,7 @@ void unpack_value(const StageContext& context, const Item& item, int r, const st
   } else if (context.stage.read.real) {
     writer.line("{} = {{{}, 0}};", value, raw);
   } else {
-    writer.line("{} = {};", value, raw);
+    writer.line("{0} = {{{1}.x, {1}.y}};", value, raw);
   }
   if (half(context, false) != Half::no) {
     const Position at = locate(context, item, r, false);

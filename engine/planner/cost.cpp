@@ -16,6 +16,8 @@ namespace fftune {
 namespace {
 
 constexpr double line_bytes = 128;
+/// What exchanges cost when the tile leaves no room for padding.
+constexpr double unpadded_conflicts = 3;
 
 double count_operations(int radix) {
   const std::vector<int64_t> primes = prime_factors(radix);
@@ -151,9 +153,10 @@ ItemWork item_work(const Geometry& geometry, const Pass& pass, const Stage& stag
 }
 
 struct BlockWork {
-  double issue = 0;   ///< Cycles of the schedulers, or of the f64 units if those are busier.
-  double shared = 0;  ///< Cycles of the load-store unit.
-  double code = 0;    ///< Instructions that one thread runs.
+  double issue = 0;      ///< Cycles of the schedulers, or of the f64 units if those are busier.
+  double shared = 0;     ///< Cycles of the load-store unit.
+  double code = 0;       ///< Instructions that one thread runs.
+  double warp_code = 0;  ///< And that all warps run together.
   double barriers = 0;
 };
 
@@ -187,6 +190,7 @@ BlockWork block_work(const CostModel& m, const DeviceInfo& device, const Geometr
         warps * per_value * (exchanges * work.values * conflicts + m.table_load * work.loads);
     block.code +=
         static_cast<double>(ceil_div(stage.items, pass.threads)) * (work.arithmetic + others);
+    block.warp_code += warps * (work.arithmetic + others);
     block.barriers += stage.moves ? 2 : 1;
   }
   return block;
@@ -219,19 +223,21 @@ int64_t lane_run_bytes(const Geometry& geometry, const Pass& pass, bool output) 
 Estimate estimate(const DeviceInfo& device, const Geometry& geometry, const Pass& pass,
                   const CostModel& m) {
   const Stages stages = outline(geometry, pass);
-  const int64_t needed = needed_registers(geometry, pass, stages);
+  const auto needed = static_cast<int64_t>(
+      device.register_appetite * static_cast<double>(needed_registers(geometry, pass, stages)));
+  const int64_t dense = dense_shared_bytes(geometry, pass, stages);
   const int cap = register_cap(device, pass.threads, pass.resident);
-  const int resident =
-      std::max(1, resident_blocks(device, pass.threads, std::min<int64_t>(cap, needed + needed / 3),
-                                  dense_shared_bytes(geometry, pass, stages)));
+  const int resident = std::max(
+      1, resident_blocks(device, pass.threads, std::min<int64_t>(cap, needed + needed / 3), dense));
   const int64_t each = ceil_div(ceil_div(geometry.line_count(), pass.tile), device.multiprocessors);
-  const auto warps = static_cast<double>(std::min<int64_t>(resident, each) *
-                                         ceil_div(pass.threads, device.warp_size));
 
   const Traffic in = traffic(m, device, geometry, pass, false);
   const Traffic out = traffic(m, device, geometry, pass, true);
   BlockWork block = block_work(m, device, geometry, pass, stages);
+  if (dense + dense / 32 > device.shared_per_block) block.shared *= unpadded_conflicts;
   block.shared += in.wavefronts + out.wavefronts;
+  const double warps =
+      static_cast<double>(std::min<int64_t>(resident, each)) * block.warp_code / block.code;
   const double spilled = std::max(0.0, m.register_need * static_cast<double>(needed) / cap - 1);
   // Blocks that are out of step fetch their instructions separately.
   const double fetch =

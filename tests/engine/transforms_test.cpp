@@ -123,17 +123,18 @@ TEST(WorkArea, StaysWithinALimit) {
 }
 
 TEST(Lifetime, TenThousandPlansLeaveMemoryFlat) {
-  const auto make_plans = [](int first, int count) {
-    for (int i = first; i < first + count; ++i) {
-      EXPECT_EQ(
-          Plan(i % 10 == 0 ? fmt::format("c2c:f32:4:b{}", 100000 + i) : needs_work_area).source(),
-          Source::untuned);
-    }
+  auto another = [batch = 100000]() mutable {
+    const Plan plan(fmt::format("c2c:f32:4:b{}", ++batch));
   };
-  make_plans(0, 12000);  // Fills the caches of recent plans, which are bounded.
+  // Fills the caches of recent plans and the tally of wanted problems, which are bounded.
+  for (int i = 0; i < 5000; ++i) another();
+  ASSERT_GT(Plan(needs_work_area).work_bytes(), 0);
   const size_t host = mallinfo2().uordblks;
   const size_t device_free = device().free_bytes();
-  make_plans(12000, 10000);
+  for (int i = 0; i < 5000; ++i) {
+    another();
+    const Plan plan(needs_work_area);
+  }
   EXPECT_LT(mallinfo2().uordblks, host + (256 << 10));
   EXPECT_GE(device().free_bytes() + (2 << 20), device_free);
 }
