@@ -1,4 +1,4 @@
-/* The name that this header had before ROCm 5.2. */
+/* The name that this header has in older releases of ROCm. */
 #pragma once
 
 #include "hipfft/hipfft.h"
