@@ -6,6 +6,7 @@ add_library(fftune_db STATIC
   merge.cpp
   paths.cpp
   records.cpp
+  scan.cpp
   schema.cpp
   spool.cpp
   sqlite.cpp

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/split.hpp>
+#include <charconv>
 
 #include "db/schema.hpp"
 
@@ -31,11 +32,29 @@ Result read_result(const Statement& row) {
   return result;
 }
 
+StoredResult read_stored_result(const Statement& row) {
+  return {row.integer(15), row.text(14), read_result(row)};
+}
+
+Trial read_trial(const Statement& row) {
+  return {row.text(0),
+          row.text(1),
+          row.text(2),
+          row.text(3),
+          row.text(4),
+          row.integer(5),
+          read_provenance(row, 6)};
+}
+
 void write_result(Statement& insert, const Result& result) {
   const Provenance& from = result.provenance;
+  // Only the digits that the id covers are kept, so that rows with one id are equal everywhere.
+  const std::string digits = fmt::format("{:.6e}", result.error);
+  double error = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), error);
   insert
       .with(result.id(), result.device, result.family, result.problem, result.recipe,
-            result.time_ns, result.default_ns, result.copy_ns, result.timed_batch, result.error,
+            result.time_ns, result.default_ns, result.copy_ns, result.timed_batch, error,
             fmt::format("{}", fmt::join(result.supersedes, " ")), from.version, from.toolchain,
             from.host, from.created)
       .step();
@@ -75,17 +94,26 @@ bool Database::add(const Result& result) {
 }
 
 std::vector<Result> Database::results(const std::string& device, const std::string& family,
-                                      const std::string& problem) {
+                                      const std::string& problem,
+                                      std::vector<std::string>* damaged) {
   std::vector<Result> found;
   if (!has_tables()) return found;
   if (!find_results_) {
     find_results_.emplace(
         connection_,
-        fmt::format("SELECT {} FROM results WHERE device = ? AND family = ? AND problem = ?",
-                    result_columns));
+        fmt::format(
+            "SELECT {}, id, seq FROM results WHERE device = ? AND family = ? AND problem = ?",
+            result_columns));
   }
   find_results_->with(device, family, problem);
-  while (find_results_->step()) found.push_back(read_result(*find_results_));
+  while (find_results_->step()) {
+    StoredResult row = read_stored_result(*find_results_);
+    if (row.id == row.result.id()) {
+      found.push_back(std::move(row.result));
+    } else if (damaged != nullptr) {
+      damaged->push_back(row.id);
+    }
+  }
   return found;
 }
 
@@ -122,8 +150,8 @@ std::vector<std::string> Database::devices(const std::string& family, const std:
 
 void Database::for_each_problem(const std::function<void(const std::vector<Result>&)>& visit) {
   if (!has_tables()) return;
-  Statement rows = connection_.query(
-      fmt::format("SELECT {} FROM results ORDER BY device, family, problem", result_columns));
+  Statement rows = connection_.query(fmt::format(
+      "SELECT {}, id, seq FROM results ORDER BY device, family, problem", result_columns));
   std::vector<Result> group;
   const auto flush = [&] {
     rank(group);
@@ -131,7 +159,8 @@ void Database::for_each_problem(const std::function<void(const std::vector<Resul
     group.clear();
   };
   while (rows.step()) {
-    Result result = read_result(rows);
+    auto [sequence, id, result] = read_stored_result(rows);
+    if (id != result.id()) continue;
     if (!group.empty() &&
         (group[0].problem != result.problem || group[0].device != result.device)) {
       flush();
@@ -152,17 +181,16 @@ void Database::add(const Trial& trial) {
 void Database::for_each_trial(const std::string& problem,
                               const std::function<void(const Trial&)>& visit) {
   if (!has_tables()) return;
-  // Naming the devices lets SQLite use the primary key to find one problem.
-  Statement rows = connection_.query(
-      fmt::format("SELECT {} FROM trials WHERE {} ORDER BY device, problem", trial_columns,
-                  problem.empty()
-                      ? "?1 = ''"
-                      : "device IN (SELECT DISTINCT device FROM trials) AND problem = ?1"),
-      problem);
-  while (rows.step()) {
-    visit({rows.text(0), rows.text(1), rows.text(2), rows.text(3), rows.text(4), rows.integer(5),
-           read_provenance(rows, 6)});
-  }
+  // Naming the devices, by a seek from each to the next, lets SQLite use the primary key.
+  constexpr std::string_view of_problem =
+      "problem = ?1 AND device IN (WITH RECURSIVE devices (name) AS (SELECT min(device) FROM "
+      "trials UNION ALL SELECT (SELECT min(device) FROM trials WHERE device > name) FROM devices "
+      "WHERE name IS NOT NULL) SELECT name FROM devices)";
+  Statement rows =
+      connection_.query(fmt::format("SELECT {} FROM trials WHERE {} ORDER BY device, problem",
+                                    trial_columns, problem.empty() ? "?1 = ''" : of_problem),
+                        problem);
+  while (rows.step()) visit(read_trial(rows));
 }
 
 void Database::add(const std::string& device, const Provenance& provenance,
@@ -191,6 +219,10 @@ std::optional<std::string> Database::kernel(const std::string& key) {
   Statement row = connection_.query("SELECT data FROM kernels WHERE key = ?", key);
   if (!row.step()) return {};
   return row.text(0);
+}
+
+void Database::add_kernel(const std::string& key, const std::string& data) {
+  connection_.run("INSERT OR REPLACE INTO kernels (key, data) VALUES (?, ?)", key, Blob{data});
 }
 
 }  // namespace fftune::db

@@ -10,6 +10,13 @@
 
 namespace fftune::db {
 
+/// A row of the results table.
+struct StoredResult {
+  std::int64_t sequence;  ///< Rises with arrival in this file, and is never used again.
+  std::string id;         ///< As stored. It is not result.id() if the row is damaged.
+  Result result;
+};
+
 /// One connection, for one thread at a time.
 class Database {
  public:
@@ -26,8 +33,10 @@ class Database {
 
   /// False if the result was there already.
   bool add(const Result& result);
+  /// A row that does not match its id is left out, and the id is added to `damaged`.
   [[nodiscard]] std::vector<Result> results(const std::string& device, const std::string& family,
-                                            const std::string& problem);
+                                            const std::string& problem,
+                                            std::vector<std::string>* damaged = nullptr);
   [[nodiscard]] std::vector<std::string> problems(const std::string& device,
                                                   const std::string& family);
   /// The `count` problems of the family on either side of that batch, in a time that does not
@@ -53,6 +62,7 @@ class Database {
 
   /// A compiled kernel that a snapshot carries.
   [[nodiscard]] std::optional<std::string> kernel(const std::string& key);
+  void add_kernel(const std::string& key, const std::string& data);
 
   /// A reader may open the file before its first writer has made the tables.
   bool has_tables();
@@ -69,11 +79,13 @@ class Database {
 inline constexpr std::string_view result_columns =
     "device, family, problem, recipe, time_ns, default_ns, copy_ns, timed_batch, error, "
     "supersedes, version, toolchain, host, created";
-inline constexpr int result_column_count = 14;
 inline constexpr std::string_view trial_columns =
     "device, problem, recipe, outcome, detail, time_ns, version, toolchain, host, created";
 
 Result read_result(const Statement& row);
+/// Expects id and seq after those columns.
+StoredResult read_stored_result(const Statement& row);
+Trial read_trial(const Statement& row);
 
 /// Run a statement whose parameters are those columns; for a result, after its id.
 void write_result(Statement& insert, const Result& result);

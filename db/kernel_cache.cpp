@@ -46,7 +46,9 @@ std::optional<std::string> KernelCache::find(const std::string& key) const {
 void KernelCache::store(const std::string& key, const std::string& payload) const {
   std::error_code failure;
   fs::create_directories(directory_.parent_path(), failure);
-  mkdir(directory_.c_str(), S_IRWXU);
+  if (mkdir(directory_.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
+    throw Error("kernel cache " + directory_.string() + ": it cannot be written or made");
+  }
   require_private();
   const fs::path partial =
       directory_ / (key + "." + std::to_string(std::random_device()()) + ".kernel");

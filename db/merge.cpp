@@ -49,13 +49,10 @@ std::vector<StoredResult> results_after(Database& database, std::int64_t sequenc
   std::vector<StoredResult> found;
   if (!database.has_tables()) return found;
   Statement rows = database.connection().query(
-      fmt::format("SELECT {}, seq, id FROM results WHERE seq > ? ORDER BY seq LIMIT ?",
+      fmt::format("SELECT {}, id, seq FROM results WHERE seq > ? ORDER BY seq LIMIT ?",
                   result_columns),
       sequence, limit);
-  while (rows.step()) {
-    found.push_back(
-        {rows.integer(result_column_count), rows.text(result_column_count + 1), read_result(rows)});
-  }
+  while (rows.step()) found.push_back(read_stored_result(rows));
   return found;
 }
 

@@ -25,13 +25,6 @@ class Merge {
   Statement stage_trial_;
 };
 
-/// A row of the results table.
-struct StoredResult {
-  std::int64_t sequence;  ///< Rises with arrival in this file, and is never used again.
-  std::string id;         ///< As stored. It is not result.id() if the row is damaged.
-  Result result;
-};
-
 /// Up to `limit` results that arrived after `sequence`, oldest first. Start from 0.
 std::vector<StoredResult> results_after(Database& database, std::int64_t sequence,
                                         std::int64_t limit);

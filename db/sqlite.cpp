@@ -38,6 +38,8 @@ Connection::Connection(std::filesystem::path path, Access access, int wait_milli
   check(result);
   set_wait(wait_milliseconds);
   sqlite3_db_config(opened, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
+  // In a file from elsewhere, a view could pose as a table and never end.
+  sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
 }
 
 void Connection::check(int result) const {

@@ -26,6 +26,7 @@ function(fftune_test name)
     DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
 endfunction()
 
+add_subdirectory(db)
 add_subdirectory(sharing)
 add_subdirectory(daemon)
 add_subdirectory(engine)

@@ -1,12 +1,15 @@
 add_executable(fftune_cli
   child.cpp
+  campaign.cpp
   command.cpp
   compile.cpp
   daemon.cpp
   db_listings.cpp
+  db_upkeep.cpp
   devices.cpp
   explain.cpp
   main.cpp
+  report.cpp
   run.cpp
   tune.cpp
   verify_and_bench.cpp)

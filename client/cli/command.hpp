@@ -54,5 +54,8 @@ void add_verify_and_bench(CLI::App& app, Output& output);
 void add_compile(CLI::App& app, Output& output);
 void add_run(CLI::App& app, Output& output, const std::vector<std::string>& arguments);
 void add_db_listings(CLI::App& db, Output& output);
+void add_db_upkeep(CLI::App& db, Output& output);
+void add_campaign(CLI::App& app, Output& output);
+void add_report(CLI::App& app, Output& output);
 
 }  // namespace fftune::cli

@@ -28,6 +28,9 @@ int run(int argc, char** argv) {
   add_run(app, output, {argv, argv + argc});
   CLI::App& db = *app.add_subcommand("db", "Work with the tuning database")->require_subcommand(1);
   add_db_listings(db, output);
+  add_db_upkeep(db, output);
+  add_campaign(app, output);
+  add_report(app, output);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

@@ -4,16 +4,18 @@
 #include <csignal>
 
 #include "client/cli/command.hpp"
+#include "client/cli/counted.hpp"
 #include "db/paths.hpp"
 #include "engine/backend/registry.hpp"
-#include "engine/problem/workload.hpp"
+#include "fftune/fftune.hpp"
+#include "sharing/campaign/ranges.hpp"
+#include "sharing/campaign/shard.hpp"
 #include "sharing/wanted.hpp"
 #include "tuner/tuner.hpp"
 
 namespace fftune::cli {
 namespace {
 
-constexpr double longest_budget = 7 * 24 * 3600;
 constexpr int most_jobs = 1024;
 
 struct TuneArguments {
@@ -21,7 +23,10 @@ struct TuneArguments {
   double budget = TuneOptions().budget;
   std::string strategy = "adaptive";
   int jobs = 0;
+  std::string shard = "1/1";
   bool wanted = false;
+  bool missing = false;
+  bool dry_run = false;
 };
 
 volatile std::sig_atomic_t interrupted = 0;
@@ -87,25 +92,54 @@ Json present(const TuneReport& report, const Problem& problem, const Output& out
           {"seconds", report.seconds}};
 }
 
-void tune(const TuneArguments& arguments, Output& output) {
-  if (!(arguments.budget > 0 && arguments.budget <= longest_budget)) {
-    throw Error(Errc::invalid_argument, "--budget must be more than 0 seconds and at most a week");
+/// Drops what has a winner of these versions, and adds what is wanted, as the arguments ask.
+void consult_database(const TuneArguments& arguments, const sharing::Shard& shard,
+                      std::vector<Problem>& problems) {
+  db::Database database(db::database_path(), db::Access::create);
+  const DeviceInfo& device = selected_device(arguments.targets.device);
+  const std::string tools = toolchain(device.backend);
+  if (arguments.missing) {
+    std::erase_if(problems, [&](const Problem& problem) {
+      const auto winner = sharing::usable_winner(database, device, problem);
+      return winner && winner->provenance.version == version() &&
+             winner->provenance.toolchain == tools;
+    });
   }
+  if (!arguments.wanted) return;
+  sharing::absorb_wanted(database, sharing::Spools::own);
+  for (const sharing::WantedProblem& wanted : sharing::pending_wanted(database, device)) {
+    if (shard.owns(wanted.problem) &&
+        std::count(problems.begin(), problems.end(), wanted.problem) == 0) {
+      problems.push_back(wanted.problem);
+    }
+  }
+}
+
+void present_dry_run(const std::vector<Problem>& problems, double budget, Output& output) {
+  const sharing::Estimate time = sharing::estimate_time(problems.size(), budget);
+  output.document = {
+      {"problems", Json::array()}, {"seconds", time.seconds}, {"most_seconds", time.most_seconds}};
+  for (const Problem& problem : problems) {
+    output.document["problems"].push_back(to_token(problem));
+    output.line(to_token(problem));
+  }
+  output.line(fmt::format("# {}: about {}, at most {}", counted(problems.size(), "problem"),
+                          sharing::long_duration(time.seconds),
+                          sharing::long_duration(time.most_seconds)));
+}
+
+void tune(const TuneArguments& arguments, Output& output) {
+  sharing::require_budget(arguments.budget);
   if (arguments.targets.arguments.empty() && !arguments.wanted) {
     throw Error(Errc::invalid_argument, "a PROBLEM or --wanted is required; see --help");
   }
-  std::vector<Problem> problems = read_problems(arguments.targets.arguments);
+  const sharing::Shard shard = sharing::parse_shard(arguments.shard);
+  std::vector<Problem> problems =
+      shard.part_of(sharing::expand_problems(arguments.targets.arguments));
+  if (arguments.wanted || arguments.missing) consult_database(arguments, shard, problems);
+  if (arguments.dry_run) return present_dry_run(problems, arguments.budget, output);
+  if (problems.empty()) output.line("There is nothing to tune.");
   db::Database database(db::database_path(), db::Access::create);
-  if (arguments.wanted) {
-    sharing::absorb_wanted(database, sharing::Spools::own);
-    for (sharing::WantedProblem& wanted :
-         sharing::pending_wanted(database, selected_device(arguments.targets.device))) {
-      if (std::count(problems.begin(), problems.end(), wanted.problem) == 0) {
-        problems.push_back(std::move(wanted.problem));
-      }
-    }
-    if (problems.empty()) output.line("No application has planned a problem that lacks a winner.");
-  }
   Tuner tuner(database, arguments.targets.device, arguments.jobs);
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { interrupted = 1; });
   size_t number = 0;
@@ -131,7 +165,14 @@ void add_tune(CLI::App& app, Output& output) {
   const auto arguments = std::make_shared<TuneArguments>();
   CLI::App* command = add_command(app, "tune", "Find the fastest plans here, and store them",
                                   output, [arguments, &output] { tune(*arguments, output); });
-  arguments->targets.add_to(*command);
+  arguments->targets.add_to(*command)->description(
+      "A token such as c2c:f32:1024:b64, a workload file, a range such as c2c:f32:8..4096/pow2, or "
+      "suite:NAME");
+  command->add_option("--shard", arguments->shard, "Only the I-th of N equal parts")
+      ->type_name("I/N");
+  command->add_flag("--missing", arguments->missing,
+                    "Skip problems with a winner from this fftune, compiler and driver");
+  command->add_flag("--dry-run", arguments->dry_run, "List the problems, and estimate the time");
   command->add_flag("--wanted", arguments->wanted,
                     "Tune what applications planned without a winner, most used first");
   command->add_option("--budget", arguments->budget, "Seconds for each problem")

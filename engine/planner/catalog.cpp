@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <map>
 #include <mutex>
@@ -10,6 +11,7 @@
 #include "db/database.hpp"
 #include "db/paths.hpp"
 #include "engine/log/log.hpp"
+#include "engine/problem/token.hpp"
 
 namespace fftune::catalog {
 namespace {
@@ -18,10 +20,13 @@ namespace {
 constexpr int wait_milliseconds = 250;
 /// After a failure, a database is not waited for again for this long.
 constexpr std::chrono::seconds impatience{10};
+/// Problems looked at on each side of a batch, so that a large family costs no more time.
+constexpr int neighbours = 16;
 
 struct Opened {
   std::unique_ptr<db::Database> database;
-  std::tuple<pid_t, dev_t, ino_t> identity;  ///< A replaced file or a fork needs a new connection.
+  /// A fork, a replaced file or a snapshot that was copied over needs a new connection.
+  std::tuple<pid_t, dev_t, ino_t, std::int64_t> identity;
   std::chrono::steady_clock::time_point patient_from;
 };
 
@@ -41,7 +46,10 @@ std::string read_one(Opened& opened, const std::string& path, db::Access access,
   const auto now = std::chrono::steady_clock::now();
   const int wait = now >= opened.patient_from ? wait_milliseconds : 0;
   try {
-    const std::tuple identity(getpid(), file.st_dev, file.st_ino);
+    if (found && !S_ISREG(file.st_mode)) throw db::Error("database " + path + ": it is not a file");
+    const std::int64_t written = file.st_mtim.tv_sec * 1000000000 + file.st_mtim.tv_nsec;
+    const std::tuple identity(getpid(), file.st_dev, file.st_ino,
+                              access == db::Access::immutable ? written : 0);
     if (!opened.database || opened.identity != identity) {
       opened.database = std::make_unique<db::Database>(path, access, wait);
       opened.identity = identity;
@@ -87,14 +95,31 @@ auto collect(const Find& find) {
 
 std::vector<db::Result> results(const std::string& device, const std::string& family,
                                 const std::string& problem) {
-  auto all =
-      collect([&](db::Database& database) { return database.results(device, family, problem); });
+  auto all = collect([&](db::Database& database) {
+    std::vector<std::string> damaged;
+    std::vector<db::Result> found = database.results(device, family, problem, &damaged);
+    if (!damaged.empty()) {
+      const std::string path = database.connection().path();
+      warn_once(
+          "damage in " + path,
+          fmt::format(
+              "database {}: result {} of {} is damaged and is not used; see `fftune db check`",
+              path, excerpt(damaged[0]), problem));
+    }
+    return found;
+  });
   db::rank(all);
   return all;
 }
 
-std::vector<std::string> problems(const std::string& device, const std::string& family) {
-  return collect([&](db::Database& database) { return database.problems(device, family); });
+std::vector<std::string> problems(const std::string& device, const std::string& family,
+                                  std::int64_t batch) {
+  auto all = collect([&](db::Database& database) {
+    return database.problems_near(device, family, batch, neighbours);
+  });
+  std::sort(all.begin(), all.end());
+  all.erase(std::unique(all.begin(), all.end()), all.end());
+  return all;
 }
 
 std::vector<std::string> devices(const std::string& family, const std::string& problem) {

@@ -16,7 +16,9 @@ namespace fftune::catalog {
 std::vector<db::Result> results(const std::string& device, const std::string& family,
                                 const std::string& problem);
 
-std::vector<std::string> problems(const std::string& device, const std::string& family);
+/// The tuned problems of the family whose batches are nearest to this one.
+std::vector<std::string> problems(const std::string& device, const std::string& family,
+                                  std::int64_t batch);
 
 std::vector<std::string> devices(const std::string& family, const std::string& problem);
 

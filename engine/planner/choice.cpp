@@ -38,7 +38,7 @@ bool same_grain(const Problem& a, const Problem& b) {
 std::vector<std::string> nearest_problems(const std::string& device, const Problem& problem,
                                           const std::string& token) {
   std::vector<std::pair<std::string, double>> others;
-  for (std::string& other : catalog::problems(device, family(problem))) {
+  for (std::string& other : catalog::problems(device, family(problem), problem.batch)) {
     try {
       const Problem parsed = parse_problem(other);
       if (other != token && same_grain(problem, parsed)) {

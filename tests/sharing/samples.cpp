@@ -28,6 +28,16 @@ db::Result sample_result(const std::string& token, int tile, std::int64_t time_n
           .provenance = {version(), tools, "node1", 1700000000}};
 }
 
+void fill_database(const std::string& path, int winners) {
+  db::Database database(path, db::Access::create);
+  db::Transaction transaction(database.connection());
+  for (int i = 0; i < winners; ++i) {
+    database.add(
+        sample_result("c2c:f32:" + std::to_string(2 + i % 50) + ":b" + std::to_string(1 + i / 50)));
+  }
+  transaction.commit();
+}
+
 std::vector<std::string> stored_ids(const std::string& path) {
   db::Database database(path, db::Access::read);
   std::vector<std::string> ids;

@@ -9,6 +9,9 @@ namespace fftune::test {
 /// and is for the one that the tests run on. `tile` tells recipes apart.
 db::Result sample_result(const std::string& token, int tile = 1, std::int64_t time_ns = 1000);
 
+/// Adds that many winners: c2c:f32 of lengths 2 to 51, with batches from 1 up.
+void fill_database(const std::string& path, int winners);
+
 /// Every id in the file, sorted.
 std::vector<std::string> stored_ids(const std::string& path);
 

@@ -1,0 +1,18 @@
+// The two Slurm commands that a campaign needs, found on the PATH.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace fftune::sharing {
+
+/// The text as one word of a POSIX shell, whatever it holds.
+std::string shell_word(const std::string& text);
+
+/// Runs sbatch with these arguments, and returns the job's id.
+std::string submit_job(const std::vector<std::string>& arguments);
+
+/// Whether the user has a job of that name waiting or running.
+bool job_is_queued(const std::string& name);
+
+}  // namespace fftune::sharing

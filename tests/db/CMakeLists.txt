@@ -1,0 +1,3 @@
+fftune_test(db
+  database_test.cpp
+  kernel_cache_test.cpp)

@@ -1,0 +1,114 @@
+#include "db/database.hpp"
+
+#include <gmock/gmock.h>
+
+#include "db/paths.hpp"
+#include "db/schema.hpp"
+#include "tests/support/sandbox.hpp"
+
+namespace fftune::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+db::Result timed(const std::string& recipe, int64_t time_ns, int64_t copy_ns,
+                 const std::string& problem = "f:b1") {
+  return {"gpu", "f", problem, recipe, time_ns, 0, copy_ns};
+}
+
+std::string ranking(std::vector<db::Result> results) {
+  db::rank(results);
+  std::string recipes;
+  for (const db::Result& result : results) recipes += result.recipe;
+  return recipes;
+}
+
+TEST(Rank, ANodeThatRanFastThatDayDoesNotWin) {
+  EXPECT_EQ(ranking({timed("a", 90, 60), timed("b", 100, 90)}), "ba");
+}
+
+TEST(Rank, AContestOutweighsTimesFromDifferentRuns) {
+  const db::Result old = timed("a", 100, 100);
+  db::Result challenger = timed("b", 150, 100);
+  challenger.supersedes = {old.id()};
+  EXPECT_EQ(ranking({old, challenger, timed("c", 200, 100)}), "bca");
+}
+
+TEST(Rank, TiesAndRepeatsDoNotDependOnOrder) {
+  const db::Result a = timed("a", 100, 50);
+  const db::Result b = timed("b", 200, 100);
+  EXPECT_EQ(ranking({a, b, a}), ranking({b, a}));
+}
+
+TEST(Schema, MigratesStepByStepAndAllAtOnce) {
+  const Sandbox sandbox;
+  const std::array<std::string_view, 3> steps{"CREATE TABLE t (a); INSERT INTO t VALUES (7)",
+                                              "ALTER TABLE t ADD COLUMN b DEFAULT 2", "NONSENSE"};
+  const auto first = [&](size_t count) { return db::Schema{42, std::span(steps).first(count)}; };
+  const db::Connection file(sandbox / "file.db", db::Access::create, 0);
+  EXPECT_EQ(db::stored_version(file, first(1)), 0);
+  db::migrate(file, first(1));
+  EXPECT_THROW(db::migrate(file, first(3)), db::Error);
+  EXPECT_EQ(db::stored_version(file, first(3)), 1);
+  db::migrate(file, first(2));
+  EXPECT_EQ(file.integer("SELECT a * b FROM t"), 14);
+  EXPECT_THAT([&] { db::migrate(file, first(1)); }, ThrowsMessage<db::Error>(HasSubstr("newer")));
+  EXPECT_THAT([&] { db::migrate(file, db::tuning_schema); },
+              ThrowsMessage<db::Error>(HasSubstr("another program")));
+}
+
+TEST(Database, NeverUsesAWriteAheadLog) {
+  const Sandbox sandbox;
+  db::Database database(sandbox / "odd ?#% name.db", db::Access::create);
+  database.add(timed("a", 1, 1));
+  constexpr size_t format_versions_in_header = 18;
+  EXPECT_EQ(read_file(sandbox / "odd ?#% name.db").substr(format_versions_in_header, 2), "\1\1");
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(sandbox / ""), {}), 1);
+}
+
+TEST(Database, AReaderCannotWriteAndSeesTablesMadeLater) {
+  const Sandbox sandbox;
+  db::Database reader(sandbox.write("tuning.db", ""), db::Access::read);
+  EXPECT_THAT(reader.results("gpu", "f", "f:b1"), ElementsAre());
+  db::Database(sandbox / "tuning.db", db::Access::create).add(timed("a", 1, 1));
+  EXPECT_THAT(reader.results("gpu", "f", "f:b1"), ElementsAre(timed("a", 1, 1)));
+  EXPECT_THROW(reader.add(timed("b", 1, 1)), db::Error);
+}
+
+TEST(Database, FindsNeighboursByBatchNotBySpelling) {
+  const Sandbox sandbox;
+  db::Database database(sandbox / "tuning.db", db::Access::create);
+  for (const char* problem : {"f:b1", "f:b9", "f:b20:inplace", "f:b100", "f:b300", "f:b1000"}) {
+    for (const char* recipe : {"a", "b"}) database.add(timed(recipe, 1, 1, problem));
+  }
+  EXPECT_THAT(database.problems_near("gpu", "f", 50, 2),
+              testing::UnorderedElementsAre("f:b9", "f:b20:inplace", "f:b100", "f:b300"));
+}
+
+TEST(Database, FindsAProblemsTrialsOnEveryDevice) {
+  const Sandbox sandbox;
+  db::Database database(sandbox / "tuning.db", db::Access::create);
+  for (const char* device : {"a", "b", "c"}) {
+    for (const char* problem : {"p", "q"}) database.add(db::Trial{device, problem});
+  }
+  std::string found;
+  database.for_each_trial("q",
+                          [&](const db::Trial& trial) { found += trial.device + trial.problem; });
+  EXPECT_EQ(found, "aqbqcq");
+}
+
+TEST(Paths, FollowTheEnvironmentThenXdgThenHome) {
+  const Variable own("FFTUNE_DB", std::nullopt);
+  const Variable home("HOME", "/home/a");
+  const Variable relative("XDG_DATA_HOME", "ignored");
+  EXPECT_EQ(db::database_path(), "/home/a/.local/share/fftune/tuning.db");
+  const Variable absolute("XDG_DATA_HOME", "/data");
+  EXPECT_EQ(db::database_path(), "/data/fftune/tuning.db");
+  const Variable snapshots("FFTUNE_SYSTEM_DB", ":/a::/b:");
+  EXPECT_THAT(db::snapshot_paths(), ElementsAre("/a", "/b"));
+}
+
+}  // namespace
+}  // namespace fftune::test
