@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "engine/problem/token.hpp"
@@ -41,12 +42,17 @@ db::StoredResult read_fields(const json& record) {
     return field(record, key, &json::is_string, "a string").get<std::string>();
   };
   const auto integer = [&](const char* key) {
-    return field(record, key, &json::is_number_integer, "a whole number").get<int64_t>();
+    // Some tools write 5 as 5.0. Every valid value is exact as a double.
+    const auto value = field(record, key, &json::is_number, "a whole number").get<double>();
+    if (value != std::trunc(value)) bad_record(fmt::format("{} must be a whole number", key));
+    if (std::abs(value) > 0x1p53) bad_record(fmt::format("{} is too large", key));
+    return static_cast<int64_t>(value);
   };
   db::Result result;
   result.device = text("device");
-  result.problem = text("problem");
-  result.family = family(parse_problem(result.problem));
+  const Problem problem = parse_problem(text("problem"));
+  result.problem = to_token(problem);
+  result.family = family(problem);
   result.recipe =
       to_json(parse_recipe(field(record, "recipe", &json::is_object, "an object").dump()));
   result.time_ns = integer("time_ns");

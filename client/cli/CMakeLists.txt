@@ -1,6 +1,6 @@
 add_executable(fftune_cli
-  child.cpp
   campaign.cpp
+  child.cpp
   command.cpp
   compile.cpp
   daemon.cpp

@@ -21,6 +21,9 @@ constexpr std::string_view bench_command = "fftune bench ";
 
 void add_line(std::vector<Problem>& problems, std::string line) {
   if (line.starts_with(byte_order_mark)) line.erase(0, byte_order_mark.size());
+  if (boost::trim_copy(line, std::locale::classic()).find('\r') != std::string::npos) {
+    throw Error(Errc::invalid_argument, "a line ends with CR alone: use LF or CRLF");
+  }
   line = boost::trim_copy(line.substr(0, line.find('#')), std::locale::classic());
   if (line.empty()) return;
   if (problems.size() == max_workload_problems) {

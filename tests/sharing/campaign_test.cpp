@@ -59,6 +59,13 @@ TEST(Ranges, SuitesHaveTheSizesThatTheManualGives) {
   EXPECT_THAT(run_fftune({"tune", "suite:4d"}).err, HasSubstr("use pow2, smooth, 2d, 3d"));
 }
 
+TEST(Ranges, ACommentNeverHidesTheLinesAfterABareCarriageReturn) {
+  const Sandbox sandbox;
+  const std::string file = sandbox.write("list.txt", "c2c:f32:4 # first\rc2c:f32:8\r");
+  EXPECT_THAT([&] { sharing::expand_problems({file}); },
+              testing::ThrowsMessage<Error>(HasSubstr("CR alone")));
+}
+
 TEST(Shards, CoverEveryProblemOnceCountingFromZeroOrOne) {
   const std::vector<Problem> problems = sharing::expand_range("c2c:f32:2..8");
   const auto part = [&](const char* shard) {

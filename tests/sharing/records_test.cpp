@@ -24,6 +24,9 @@ TEST(ResultJson, SurvivesARoundTripAndReformatting) {
   const std::string text = sharing::result_to_json(result);
   EXPECT_EQ(sharing::parse_result(text), result);
   EXPECT_EQ(sharing::parse_result(nlohmann::json::parse(text).dump(4)), result);
+  nlohmann::json retyped = nlohmann::json::parse(text);
+  retyped.update({{"time_ns", 1000.0}, {"problem", " C2C:F32:16:B4"}});
+  EXPECT_EQ(sharing::parse_result(retyped.dump()), result);
 }
 
 TEST(ResultJson, RefusesEditsAndNamesTheRecord) {
