@@ -15,6 +15,7 @@ add_subdirectory(sharing)
 add_subdirectory(tuner)
 add_subdirectory(client)
 add_subdirectory(daemon)
+add_subdirectory(winners)
 
 if(FFTUNE_INSTALL)
   include(cmake/Install.cmake)

@@ -21,7 +21,7 @@ function(fftune_test name)
   add_executable(test_${name} ${ARGN})
   target_link_libraries(test_${name} PRIVATE fftune_test_support)
   target_compile_options(test_${name} PRIVATE -O0)
-  add_dependencies(test_${name} fftune_modules)
+  add_dependencies(test_${name} fftune_modules fftune_winners)
   gtest_discover_tests(test_${name} TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST
     DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
 endfunction()

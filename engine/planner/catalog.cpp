@@ -10,6 +10,7 @@
 
 #include "db/database.hpp"
 #include "db/paths.hpp"
+#include "engine/backend/installation.hpp"
 #include "engine/log/log.hpp"
 #include "engine/problem/token.hpp"
 
@@ -79,6 +80,10 @@ std::vector<std::string> read_all(const Visit& visit, bool snapshots_only = fals
     warn_once("home", outcomes.back() + "; planning without a database");
   }
   for (const auto& path : db::snapshot_paths()) read(path, db::Access::immutable);
+  const char* shipped = std::getenv("FFTUNE_SHIPPED");
+  if (!snapshots_only && (shipped == nullptr || shipped != std::string_view("0"))) {
+    read(private_directory() / "shipped.db", db::Access::immutable);
+  }
   return outcomes;
 }
 

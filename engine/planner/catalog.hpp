@@ -1,4 +1,5 @@
-// The databases that planning reads: the user's, and the system's snapshots.
+// The databases that planning reads: the user's, the system's snapshots, and the winners that are
+// shipped with fftune, unless FFTUNE_SHIPPED is 0.
 //
 // These calls are thread-safe and never fail. A database that cannot be read costs one warning and
 // at most a moment's wait, and is left as it is.

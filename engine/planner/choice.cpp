@@ -6,8 +6,10 @@
 #include "engine/log/log.hpp"
 #include "engine/planner/algorithm.hpp"
 #include "engine/planner/catalog.hpp"
+#include "engine/planner/cost.hpp"
 #include "engine/planner/decompositions.hpp"
 #include "engine/planner/recent.hpp"
+#include "engine/problem/integers.hpp"
 #include "engine/problem/token.hpp"
 #include "engine/recipe/rules.hpp"
 
@@ -16,6 +18,9 @@ namespace {
 
 constexpr size_t nearest_tried = 4;
 constexpr size_t defaults_kept = 1024;
+constexpr int waves_to_fill = 4;
+/// The model is trusted with differences above this.
+constexpr double model_margin = 1.2;
 
 /// In doublings of the batch. Direction changes nothing in a kernel, and a layout much.
 double distance_between(const Problem& a, const Problem& b) {
@@ -73,6 +78,34 @@ bool take_result(Choice& choice, const DeviceInfo& device, const Problem& proble
   return false;
 }
 
+Recipe remembered_default(const DeviceInfo& device, const Problem& problem, size_t work_limit) {
+  static auto* const defaults = new Recent<Recipe>(defaults_kept);
+  return *defaults->get(fmt::format("{} {} {}", device.key(), to_token(problem), work_limit), [&] {
+    return std::make_shared<Recipe>(default_recipe(device, problem, work_limit));
+  });
+}
+
+/// A recipe tuned on a full device can be a poor one for a batch that leaves it half idle, and the
+/// reverse. Only then does the model get a say.
+bool suits_batch(const DeviceInfo& device, const Problem& problem, const Choice& choice,
+                 size_t work_limit) {
+  const auto fills_device = [&](int64_t batch) {
+    const Kernel first = make_schedule(problem, choice.recipe, batch).passes.front().kernel;
+    const int64_t blocks = ceil_div(first.geometry.line_count(), first.pass.tile);
+    return blocks > int64_t{waves_to_fill} * (device.multiprocessors - 1);
+  };
+  const auto modelled = [&](const Recipe& recipe) {
+    double seconds = 0;
+    for (const ScheduledPass& pass : make_schedule(problem, recipe).passes) {
+      seconds += estimate(device, pass.kernel.geometry, pass.kernel.pass).seconds;
+    }
+    return seconds;
+  };
+  return fills_device(problem.batch) == fills_device(parse_problem(choice.result->problem).batch) ||
+         modelled(choice.recipe) <
+             model_margin * modelled(remembered_default(device, problem, work_limit));
+}
+
 }  // namespace
 
 std::string_view name(Source source) {
@@ -94,13 +127,13 @@ Choice choose_recipe(const DeviceInfo& device, const Problem& problem, size_t wo
   if (take_result(choice, device, problem, token, work_limit)) return choice;
   choice.source = Source::nearest;
   for (const std::string& other : nearest_problems(device.key(), problem, token)) {
-    if (take_result(choice, device, problem, other, work_limit)) return choice;
+    if (!take_result(choice, device, problem, other, work_limit)) continue;
+    if (suits_batch(device, problem, choice, work_limit)) return choice;
+    choice.passed_over.push_back("the result of " + other + ": it suits a very different batch");
+    choice.result.reset();
   }
   choice.source = Source::untuned;
-  static auto* const defaults = new Recent<Recipe>(defaults_kept);
-  choice.recipe = *defaults->get(fmt::format("{} {} {}", device.key(), token, work_limit), [&] {
-    return std::make_shared<Recipe>(default_recipe(device, problem, work_limit));
-  });
+  choice.recipe = remembered_default(device, problem, work_limit);
   return choice;
 }
 

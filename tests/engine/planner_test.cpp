@@ -85,6 +85,23 @@ TEST_F(Choosing, PrefersTunedThenNearestThenDefault) {
   EXPECT_EQ(choose("c2c:f64:64:b100").first, Source::untuned);
 }
 
+TEST_F(Choosing, DoesNotBorrowARecipeThatWouldLeaveTheDeviceIdle) {
+  const Recipe one_block{{{{{0, 4096, Method::direct, {64, 64}}}, 1, 32}}};
+  db::Database(sandbox_ / "tuning.db", db::Access::create)
+      .add(db::Result{device_.key(), "c2c:f32:4096", "c2c:f32:4096:b100000", to_json(one_block), 1,
+                      1, 1});
+  EXPECT_EQ(choose("c2c:f32:4096:b2000").first, Source::nearest);
+  EXPECT_EQ(choose("c2c:f32:4096:b1").first, Source::untuned);
+}
+
+TEST_F(Choosing, UsersOfAnH200StartTuned) {
+  device_ = typical_device("sm_90");
+  device_.name = "NVIDIA H200";
+  EXPECT_EQ(choose("c2c:f32:4096:b9000").first, Source::untuned);
+  const Variable shipped("FFTUNE_SHIPPED", std::nullopt);
+  EXPECT_EQ(choose("c2c:f32:4096:b9000").first, Source::nearest);
+}
+
 TEST_F(Choosing, NeverUsesAnInvalidRecipeOrAnotherDevices) {
   store("c2c:f32:64:b100", 3, "hip:gfx90a:another:104");
   store("c2c:f32:64:b100", 60000);
