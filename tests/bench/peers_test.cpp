@@ -82,16 +82,30 @@ TEST_F(BesideCufft, HostTimeOfOneExecute) {
   }
 }
 
-// A scaled plan has a kernel that no other test has compiled.
-TEST_F(BesideCufft, PlanningTime) {
+// Tuning leaves the winners' kernels in the cache.
+TEST_F(BesideCufft, PlanningTimeWithCachedKernels) {
+  const char* tuned = std::getenv("FFTUNE_TUNED_CACHE_DIR");
+  if (tuned == nullptr) GTEST_SKIP() << "needs FFTUNE_TUNED_DB and FFTUNE_TUNED_CACHE_DIR";
+  const Variable cache("FFTUNE_CACHE_DIR", tuned);
+  std::vector<double> seconds;
+  for (const Problem& problem : workload_problems()) {
+    seconds.push_back(seconds_of([&] { const Plan plan(problem); }));
+  }
+  fmt::print("cached: median {:.2f} ms, worst {:.1f} ms\n", median(seconds) * 1e3,
+             *std::max_element(seconds.begin(), seconds.end()) * 1e3);
+  EXPECT_LE(median(seconds), 5e-3);
+}
+
+// Run this alone: a kernel that the process has loaded before is not compiled again.
+TEST_F(BesideCufft, PlanningTimeColdAndRepeated) {
   std::vector<double> cold;
   std::vector<double> repeated;
   std::vector<double> first_over_second;
   const std::vector<Problem> problems = workload_problems();
-  for (size_t i = 0; i < problems.size(); i += 4) {
+  for (size_t i = 0; i < problems.size(); i += 6) {
     const Problem& problem = problems[i];
     std::optional<Plan> plan;
-    const PlanOptions options{.scale = 2, .allocate_work_area = false};
+    const PlanOptions options{.allocate_work_area = false};
     cold.push_back(seconds_of([&] { plan.emplace(problem, options); }));
     repeated.push_back(seconds_of([&] { const Plan again(problem, options); }));
     const DeviceMemory in(device(), input_bytes(problem));

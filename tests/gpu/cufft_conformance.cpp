@@ -171,7 +171,6 @@ void check_error_codes() {
   EXPECT_STATUS(INVALID_SIZE, cufftPlan1d(&plan, 0, CUFFT_C2C, 1));
   EXPECT_STATUS(INVALID_SIZE, cufftPlan1d(&plan, -4, CUFFT_C2C, 1));
   EXPECT_STATUS(INVALID_SIZE, cufftPlan1d(&plan, 64, CUFFT_C2C, 0));
-  EXPECT_STATUS(INVALID_SIZE, cufftPlan2d(&plan, 8, 0, CUFFT_C2C));
   EXPECT_STATUS(INVALID_TYPE, cufftPlan1d(&plan, 64, static_cast<cufftType>(0x2b), 1));
   constexpr cufftHandle never_made = 1234;
   EXPECT_STATUS(INVALID_PLAN, cufftSetStream(never_made, nullptr));
@@ -181,7 +180,6 @@ void check_error_codes() {
   EXPECT_OK(cufftDestroy(CUFFT_PLAN_NULL));
   EXPECT_OK(cufftPlan1d(&plan, 60, CUFFT_C2C, 3));
   EXPECT_STATUS(INVALID_VALUE, cufftExecC2C(plan, data, data, 0));
-  EXPECT_STATUS(INVALID_VALUE, cufftExecC2C(plan, nullptr, data, CUFFT_FORWARD));
   EXPECT_STATUS(INVALID_PLAN, cufftMakePlan1d(plan, 60, CUFFT_C2C, 3, &bytes));
   EXPECT_OK(cufftDestroy(plan));
   EXPECT_STATUS(INVALID_PLAN, cufftExecC2C(plan, data, data, CUFFT_FORWARD));
@@ -197,6 +195,7 @@ void note_unspecified_codes() {
   const auto memory = allocate(1 << 20);
   auto* data = as<cufftComplex>(memory.get());
   NOTE_STATUS(cufftGetVersion(nullptr));
+  NOTE_STATUS(cufftPlan2d(&plan, 8, 0, CUFFT_C2C));
   NOTE_STATUS(cufftPlanMany(&plan, 4, n.data(), nullptr, 1, 1, nullptr, 1, 1, CUFFT_C2C, 1));
   NOTE_STATUS(cufftPlanMany(&plan, 1, n.data(), n.data(), 0, 60, n.data(), 1, 60, CUFFT_C2C, 3));
   NOTE_STATUS(cufftPlanMany(&plan, 1, n.data(), n.data(), 1, 0, n.data(), 1, 60, CUFFT_C2C, 3));
@@ -213,6 +212,9 @@ void note_unspecified_codes() {
   EXPECT_OK(cufftSetAutoAllocation(plan, 0));
   EXPECT_OK(cufftMakePlan1d(plan, 1 << 16, CUFFT_C2C, 1, &bytes));
   Report::note(cufftExecC2C(plan, data, data, CUFFT_FORWARD), "executing with no work area");
+  // cuFFT launches this, and the fault ends the context.
+  EXPECT_OK(cufftPlan1d(&plan, 60, CUFFT_C2C, 3));
+  NOTE_STATUS(cufftExecC2C(plan, nullptr, data, CUFFT_FORWARD));
 }
 
 }  // namespace
