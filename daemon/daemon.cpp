@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "daemon/background.hpp"
+#include "daemon/publisher.hpp"
 #include "daemon/server.hpp"
 #include "daemon/tenancy.hpp"
 #include "engine/backend/registry.hpp"
@@ -41,6 +42,7 @@ struct Daemon::State {
   explicit State(const Settings& given) : settings(with_cores_shared(given)) {
     const db::Database usable(settings.database, db::Access::create);
     if (settings.all_users) open_node_spool();
+    if (!settings.publish.empty()) publisher.emplace(settings);
     for (int index = 0; index < std::ssize(all_devices()); ++index) {
       stations.push_back(std::make_unique<Station>(settings, queue, index, index, [index] {
         return device_load(selected_backend(), index);
@@ -58,6 +60,7 @@ struct Daemon::State {
               std::string(version()) + ", " + toolchain(selected_backend())};
   std::unique_ptr<client::Listener> tcp = tcp_listener(settings);
   SocketFile socket{settings.socket};
+  std::optional<Publisher> publisher;
   std::vector<std::unique_ptr<Station>> stations;
   std::optional<Background> background;
   std::optional<Sync> sync;

@@ -24,6 +24,7 @@ struct Arguments {
   Settings settings;
   std::string socket = client::user_socket();
   std::string queue;
+  std::string publish;
   std::string listen;
   std::string read_tokens;
   std::string write_tokens;
@@ -50,6 +51,7 @@ void add_options(CLI::App& app, Arguments& given) {
   count("--jobs", settings.compilers, 1024, "Compilers for each GPU (default: share all cores)");
   app.add_flag("--no-background", given.no_background, "Tune only what is submitted");
   app.add_flag("--all-users", settings.all_users, "Tune what other users' applications want too");
+  text("--publish", given.publish, "FILE", "Keep a snapshot of the database there, for them");
   text("--listen", given.listen, "URL", "Also serve https://HOST:PORT, or http on loopback");
   text("--read-token-file", given.read_tokens, "FILE", "Tokens that may read, one a line");
   text("--write-token-file", given.write_tokens, "FILE", "Tokens that may read and write");
@@ -108,6 +110,10 @@ Settings settle(const Arguments& given) {
   check_network(settings);
   settings.database = std::filesystem::absolute(db::database_path());
   settings.queue = given.queue.empty() ? settings.database.string() + ".queue" : given.queue;
+  settings.publish = given.publish;
+  require_setting(given.publish.empty() || std::filesystem::weakly_canonical(settings.publish) !=
+                                               std::filesystem::weakly_canonical(settings.queue),
+                  "--publish names the queue, which would be lost");
   return settings;
 }
 

@@ -7,6 +7,7 @@
 #include "daemon/status.hpp"
 #include "engine/backend/registry.hpp"
 #include "engine/problem/token.hpp"
+#include "sharing/report/report.hpp"
 #include "tuner/testbed.hpp"
 
 namespace fftune::daemon {
@@ -85,6 +86,13 @@ Response get_status(const Call& call) { return reply(status_document(call.parts)
 Response get_metrics(const Call& call) {
   return {client::status::ok, metrics_text(call.parts, call.responses),
           "text/plain; version=0.0.4"};
+}
+
+Response get_report(const Call& call) {
+  static std::mutex one_at_a_time;  // It holds all the winners in memory.
+  const std::lock_guard lock(one_at_a_time);
+  return {client::status::ok, sharing::report_html(call.parts.settings.database),
+          "text/html; charset=utf-8"};
 }
 
 Response post_jobs(const Call& call) {
@@ -180,6 +188,7 @@ struct Route {
 constexpr std::array all_routes{
     Route{"GET", "/healthz", Right::none, get_health},
     Route{"GET", "/metrics", Right::read, get_metrics},
+    Route{"GET", "/v1/report", Right::read, get_report},
     Route{"GET", "/v1/status", Right::read, get_status},
     Route{"GET", "/v1/jobs", Right::read, get_jobs},
     Route{"POST", "/v1/jobs", Right::write, post_jobs},

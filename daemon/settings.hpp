@@ -26,6 +26,7 @@ struct Settings {
   int compilers = 0;  ///< For each device. 0 shares the cores between the devices.
   bool background = true;
   bool all_users = false;
+  std::filesystem::path publish{};
 
   std::vector<client::Address> peers{};
   std::string peer_token{};

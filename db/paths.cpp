@@ -8,6 +8,8 @@
 namespace fftune::db {
 namespace {
 
+constexpr const char* node_snapshot = "/var/lib/fftune/snapshot.db";
+
 std::string variable(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
@@ -33,6 +35,10 @@ std::filesystem::path cache_directory() {
 
 std::vector<std::filesystem::path> snapshot_paths() {
   std::vector<std::filesystem::path> paths;
+  if (std::error_code absent; std::getenv("FFTUNE_SYSTEM_DB") == nullptr &&
+                              std::filesystem::exists(node_snapshot, absent)) {
+    paths.emplace_back(node_snapshot);
+  }
   std::istringstream list(variable("FFTUNE_SYSTEM_DB"));
   for (std::string path; std::getline(list, path, ':');) {
     if (!path.empty()) paths.emplace_back(path);

@@ -10,6 +10,7 @@ namespace fftune::db {
 std::filesystem::path database_path();
 std::filesystem::path cache_directory();
 
+/// Those in FFTUNE_SYSTEM_DB or, if that is unset, the one that a system-wide daemon has published.
 std::vector<std::filesystem::path> snapshot_paths();
 
 /// Where all users of a node leave their wanted problems, if it exists.

@@ -80,6 +80,31 @@ TEST(Background, CanBeTurnedOff) {
   for (const Document& job : node.local().jobs()) EXPECT_EQ(job["origin"], "submitted");
 }
 
+TEST(OtherUsers, HaveTheirProblemsTunedAndGetTheWinnersFromTheSnapshot) {
+  namespace fs = std::filesystem;
+  Node node;
+  const Variable spool("FFTUNE_WANTED_DIR", node / "wanted");
+  node.start({"--all-users", "--publish", node / "snapshot.db", "--budget", "2"});
+  fs::permissions(node / "", static_cast<fs::perms>(0755));
+  fs::permissions(node.database(), fs::perms::owner_read | fs::perms::owner_write);
+  const ScratchDirectory home;
+  fs::permissions(home / "", fs::perms::all);
+  // Without the right to become another user, another home stands in for one.
+  Words command{"setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"};
+  Words probe = command;
+  probe.insert(probe.end(), {"test", "-x", program("fftune-test-application")});
+  if (Process(probe).wait().status != 0) command.clear();
+  std::printf("the application runs as %s user\n", command.empty() ? "the same" : "another");
+  command.insert(command.end(),
+                 {"env", "FFTUNE_DB=" + (home / "own.db").string(),
+                  "FFTUNE_CACHE_DIR=" + (home / "cache").string(), "TMPDIR=" + (home / "").string(),
+                  "FFTUNE_SYSTEM_DB=" + node / "snapshot.db", program("fftune-test-application"),
+                  "await", "c2c:f32:8:b4", "120"});
+  const Finished application = Process(command).wait();
+  EXPECT_EQ(application.out, "default\ntuned\n");
+  EXPECT_EQ(application.err, "");
+}
+
 TEST(OtherUsers, MayReadOnTheSocketAndNeedATokenToWrite) {
   const daemon::Settings settings{.read_tokens = {read_token}, .write_tokens = {write_token}};
   const auto status = [&](uid_t user, const char* token, daemon::Right right) {

@@ -28,6 +28,9 @@ TEST(Commands, SubmitWaitsForAWinnerAndTheIdleDaemonKeepsNoWorker) {
   const Finished too_late = node.run("fftune", {"cancel", job["id"].dump()});
   EXPECT_EQ(too_late.status, 1);
   EXPECT_THAT(too_late.err, HasSubstr("already ended as done"));
+  const client::Response report = node.local().exchange("GET", "/v1/report");
+  EXPECT_THAT(report.type, HasSubstr("text/html"));
+  EXPECT_THAT(report.body, HasSubstr("c2c:f32:8:b4"));
   const std::string metrics = node.local().exchange("GET", "/metrics").body;
   for (const char* line :
        {"\nfftuned_jobs{state=\"done\"} 1\n", "\nfftuned_results_total 1\n",
@@ -119,6 +122,7 @@ TEST(Commands, BadSettingsAreNamed) {
       {{"--read-token-file", node / "absent"}, "No such file"},
       {{"--read-token-file", node / ""}, "Is a directory"},
       {{"--socket", "/" + std::string(200, 'a')}, "longer than 107 bytes"},
+      {{"--publish", node.database() + ".queue"}, "names the queue"},
       {{"--budget", "nan"}, "--budget must be"},
       {{"--max-queue", "0"}, "--max-queue"},
       {{"--frobnicate"}, "--frobnicate"}};

@@ -63,6 +63,7 @@ TEST_F(Refusals, OfMissingWrongAndReadOnlyTokens) {
                                  {"GET", "/v1/jobs", ""},
                                  {"GET", "/v1/results", ""},
                                  {"GET", "/metrics", ""},
+                                 {"GET", "/v1/report", ""},
                                  {"POST", "/v1/jobs", R"({"problems":["c2c:f32:8"]})"},
                                  {"POST", "/v1/results", valid.dump()},
                                  {"POST", "/v1/sync", "{}"},
@@ -77,7 +78,7 @@ TEST_F(Refusals, OfMissingWrongAndReadOnlyTokens) {
   }
   EXPECT_THAT(ask("", {"GET", "/healthz", ""}), says("200", "ok"));
   expect_nothing_changed();
-  EXPECT_THAT(ask(write_token, calls[5]), says("200", R"("added":1)"));
+  EXPECT_THAT(post("/v1/results", valid.dump()), says("200", R"("added":1)"));
 }
 
 TEST_F(Refusals, OfTruncatedOversizedAndDeeplyNestedInput) {

@@ -27,7 +27,7 @@ struct Sandbox {
   ScratchDirectory directory;
   Variable database{"FFTUNE_DB", directory / "tuning.db"};
   Variable cache{"FFTUNE_CACHE_DIR", directory / "cache"};
-  Variable snapshots{"FFTUNE_SYSTEM_DB", std::nullopt};
+  Variable snapshots{"FFTUNE_SYSTEM_DB", ""};
 
   std::string operator/(const std::string& name) const { return directory / name; }
   /// Writes a file in the directory, and returns its path.
