@@ -3,6 +3,7 @@ project(fftune VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "A GPU FFT library with
 
 option(FFTUNE_BUILD_TESTS "Build the tests and the peer benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(FFTUNE_INSTALL "Generate the rules to install and package" ${PROJECT_IS_TOP_LEVEL})
+option(FFTUNE_BUILD_FUZZERS "Build the libFuzzer targets; scripts/fuzz runs them" OFF)
 option(FFTUNE_WERROR "Treat warnings as errors" OFF)
 
 include(cmake/Settings.cmake)
@@ -24,4 +25,7 @@ endif()
 if(FFTUNE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(FFTUNE_BUILD_FUZZERS)
+  add_subdirectory(tests/fuzz)
 endif()

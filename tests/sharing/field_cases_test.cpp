@@ -209,7 +209,7 @@ TEST_F(FieldCases, LookupTakesUnderAMillisecondWithAHundredThousandWinners) {
                                       Source source) {
     std::vector<std::clock_t> times;  // Processor time, which a loaded machine does not stretch.
     for (int batch = 10; batch <= 2000; batch += 10) {
-      const Problem problem = parse_problem(prefix + std::to_string(batch) + suffix);
+      const Problem problem = parse_problem((prefix + std::to_string(batch)).append(suffix));
       if (source == Source::untuned) choose_recipe(device().info(), problem);  // Makes the default.
       const std::clock_t start = std::clock();
       EXPECT_EQ(choose_recipe(device().info(), problem).source, source);

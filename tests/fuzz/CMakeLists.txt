@@ -1,0 +1,5 @@
+foreach(parser import recipe token workload)
+  add_executable(fuzz_${parser} ${parser}.cpp)
+  target_link_libraries(fuzz_${parser} PRIVATE fftune_sharing)
+  target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
+endforeach()
