@@ -34,6 +34,12 @@ void replace_file(const fs::path& target, const std::function<void(const fs::pat
   if (fs::exists(target) && !fs::is_regular_file(target)) {
     refuse_target(target, "it is not a regular file");
   }
+  for (const char* stream : {"/dev/stdout", "/dev/stderr"}) {
+    std::error_code absent;
+    if (fs::equivalent(target, stream, absent)) {
+      refuse_target(target, "it is this command's own output; name a file");
+    }
+  }
   const fs::path real = fs::weakly_canonical(fs::absolute(target));
   if (real == fs::weakly_canonical(fs::absolute(db::database_path()))) {
     refuse_target(target, "it is the tuning database itself");

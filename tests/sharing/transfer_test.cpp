@@ -154,6 +154,7 @@ TEST_F(Transfer, OutputNeverReplacesADatabaseInUse) {
       db_command({command, sandbox / name}, 2);
   }
   db_command({"export", sandbox / "other.db"}, 2);
+  db_command({"export", "/dev/stdout"}, 2);
   EXPECT_EQ(stored_ids(path).size(), 3);
 }
 
