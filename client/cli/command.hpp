@@ -17,7 +17,7 @@ inline constexpr int exit_failure = 1;
 inline constexpr int exit_usage = 2;
 
 /// Standard output is either text, printed as it comes, or one JSON document at the end.
-struct Output {  // NOLINT(bugprone-exception-escape): nlohmann::json allocates as it is destroyed
+struct Output {
   bool json = false;
   Json document;
   int status = 0;

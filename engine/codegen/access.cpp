@@ -48,7 +48,7 @@ Half half(const StageContext& context, bool writing) {
 
 Index permuted_index(const StageContext& context, const Item& item, int r, bool writing) {
   if (context.is_copy() || r == term_zero(context)) return {};
-  const Index own = item.own(r, writing);
+  Index own = item.own(r, writing);
   if (!at_end(context, writing) || !context.uses(Method::rader)) return own;
   const int64_t p = context.factor().length;
   const std::string table =

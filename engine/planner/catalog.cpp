@@ -1,10 +1,12 @@
 #include "engine/planner/catalog.hpp"
 
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
+#include <ctime>
 #include <map>
 #include <mutex>
 
@@ -23,6 +25,9 @@ constexpr int wait_milliseconds = 250;
 constexpr std::chrono::seconds impatience{10};
 /// Problems looked at on each side of a batch, so that a large family costs no more time.
 constexpr int neighbours = 16;
+
+/// File times are coarse, so a file changed this recently may change again and keep its time.
+constexpr int settling_seconds = 2;
 
 struct Opened {
   std::unique_ptr<db::Database> database;
@@ -66,12 +71,19 @@ std::string read_one(Opened& opened, const std::string& path, db::Access access,
   }
 }
 
-std::vector<std::string> read_all(const Visit& visit, bool snapshots_only = false) {
+Catalog& the_catalog() {
   static auto* const state = new Catalog;  // Never destroyed: a plan may be made after main().
+  return *state;
+}
+
+/// Calls `each` with every database's slot, path and access, and returns what it says of them.
+template <class Each>
+std::vector<std::string> for_each_database(const Each& each, bool snapshots_only = false) {
+  Catalog* const state = &the_catalog();
   const std::lock_guard lock(state->mutex);
   std::vector<std::string> outcomes;
   const auto read = [&](const std::string& path, db::Access access) {
-    outcomes.push_back(read_one(state->opened[{path, access}], path, access, visit));
+    outcomes.push_back(each(state->opened[{path, access}], path, access));
   };
   try {
     if (!snapshots_only) read(db::database_path(), db::Access::read);
@@ -85,6 +97,12 @@ std::vector<std::string> read_all(const Visit& visit, bool snapshots_only = fals
     read(private_directory() / "shipped.db", db::Access::immutable);
   }
   return outcomes;
+}
+
+std::vector<std::string> read_all(const Visit& visit, bool snapshots_only = false) {
+  return for_each_database([&](Opened& opened, const std::string& path,
+                               db::Access access) { return read_one(opened, path, access, visit); },
+                           snapshots_only);
 }
 
 template <class Find>
@@ -139,6 +157,19 @@ std::optional<std::string> kernel(const std::string& key) {
       },
       true);
   return found;
+}
+
+std::optional<std::string> stamp() {
+  bool settled = true;
+  const auto parts = for_each_database([&](const Opened& opened, const std::string& path,
+                                           db::Access) {
+    struct stat file {};
+    stat(path.c_str(), &file);
+    settled = settled && std::time(nullptr) - file.st_ctim.tv_sec > settling_seconds;
+    return fmt::format("{} {} {} {}.{} {}", path, file.st_ino, file.st_size, file.st_ctim.tv_sec,
+                       file.st_ctim.tv_nsec, opened.patient_from.time_since_epoch().count());
+  });
+  return settled ? std::optional(fmt::format("{}", fmt::join(parts, " "))) : std::nullopt;
 }
 
 std::vector<std::string> status() {

@@ -25,6 +25,10 @@ std::vector<std::string> devices(const std::string& family, const std::string& p
 
 std::optional<std::string> kernel(const std::string& key);
 
+/// Text that stays the same for as long as the answers above do: it changes when a database is
+/// written, replaced or fails to be read. Nothing while one is being written.
+std::optional<std::string> stamp();
+
 /// Each database, and whether it could be read.
 std::vector<std::string> status();
 

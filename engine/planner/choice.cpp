@@ -18,6 +18,7 @@ namespace {
 
 constexpr size_t nearest_tried = 4;
 constexpr size_t defaults_kept = 1024;
+constexpr size_t choices_kept = 256;
 constexpr int waves_to_fill = 4;
 /// The model is trusted with differences above this.
 constexpr double model_margin = 1.2;
@@ -106,6 +107,22 @@ bool suits_batch(const DeviceInfo& device, const Problem& problem, const Choice&
              model_margin * modelled(remembered_default(device, problem, work_limit));
 }
 
+Choice look_up(const DeviceInfo& device, const Problem& problem, const std::string& token,
+               size_t work_limit) {
+  Choice choice{{}, Source::tuned};
+  if (take_result(choice, device, problem, token, work_limit)) return choice;
+  choice.source = Source::nearest;
+  for (const std::string& other : nearest_problems(device.key(), problem, token)) {
+    if (!take_result(choice, device, problem, other, work_limit)) continue;
+    if (suits_batch(device, problem, choice, work_limit)) return choice;
+    choice.passed_over.push_back("the result of " + other + ": it suits a very different batch");
+    choice.result.reset();
+  }
+  choice.source = Source::untuned;
+  choice.recipe = remembered_default(device, problem, work_limit);
+  return choice;
+}
+
 }  // namespace
 
 std::string_view name(Source source) {
@@ -122,19 +139,14 @@ Recipe checked_recipe(const DeviceInfo& device, const Problem& problem, const db
 }
 
 Choice choose_recipe(const DeviceInfo& device, const Problem& problem, size_t work_limit) {
+  static auto* const choices = new Recent<Choice>(choices_kept);
   const std::string token = to_token(problem);
-  Choice choice{{}, Source::tuned};
-  if (take_result(choice, device, problem, token, work_limit)) return choice;
-  choice.source = Source::nearest;
-  for (const std::string& other : nearest_problems(device.key(), problem, token)) {
-    if (!take_result(choice, device, problem, other, work_limit)) continue;
-    if (suits_batch(device, problem, choice, work_limit)) return choice;
-    choice.passed_over.push_back("the result of " + other + ": it suits a very different batch");
-    choice.result.reset();
-  }
-  choice.source = Source::untuned;
-  choice.recipe = remembered_default(device, problem, work_limit);
-  return choice;
+  const auto choose = [&] {
+    return std::make_shared<Choice>(look_up(device, problem, token, work_limit));
+  };
+  const std::optional<std::string> stamp = catalog::stamp();
+  if (!stamp) return *choose();
+  return *choices->get(fmt::format("{} {} {} {}", device.key(), token, work_limit, *stamp), choose);
 }
 
 }  // namespace fftune

@@ -4,6 +4,7 @@
 #include "db/database.hpp"
 #include "engine/backend/architectures.hpp"
 #include "engine/plan/program.hpp"
+#include "engine/planner/catalog.hpp"
 #include "engine/planner/choice.hpp"
 #include "engine/planner/decompositions.hpp"
 #include "engine/problem/token.hpp"
@@ -83,6 +84,16 @@ TEST_F(Choosing, PrefersTunedThenNearestThenDefault) {
   EXPECT_EQ(choose("c2c:f32:64:b100:inverse:inplace"), std::pair(Source::nearest, 3));
   EXPECT_EQ(choose("c2c:f32:64:b20000"), std::pair(Source::nearest, 5));
   EXPECT_EQ(choose("c2c:f64:64:b100").first, Source::untuned);
+}
+
+TEST_F(Choosing, SeesAWinnerThatLandsAfterAChoiceWasRemembered) {
+  store("c2c:f32:64:b100", 3);
+  while (!catalog::stamp()) usleep(100000);
+  EXPECT_EQ(choose("c2c:f32:64:b200"), std::pair(Source::nearest, 3));
+  store("c2c:f32:64:b200", 5);
+  EXPECT_EQ(choose("c2c:f32:64:b200"), std::pair(Source::tuned, 5));
+  while (!catalog::stamp()) usleep(100000);
+  EXPECT_EQ(choose("c2c:f32:64:b200"), std::pair(Source::tuned, 5));
 }
 
 TEST_F(Choosing, DoesNotBorrowARecipeThatWouldLeaveTheDeviceIdle) {
