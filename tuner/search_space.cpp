@@ -34,6 +34,11 @@ void add_timing(PassSlot& slot, const Pass& pass, double seconds) {
 
 }  // namespace
 
+std::string work_key(const Kernel& kernel) {
+  const bool convolving = spans_passes(kernel.pass.factors.front().method);
+  return kernel.geometry.key() + (convolving ? " convolving" : "");
+}
+
 Recipe Branch::with(std::vector<Pass> passes) const {
   for (size_t i = 0; i < passes.size(); ++i) {
     for (size_t j = 0; j < passes[i].factors.size(); ++j) {
@@ -58,12 +63,13 @@ const Branch& SearchSpace::branch_of(const Recipe& recipe) {
   for (const ScheduledPass& scheduled : make_schedule(problem_, recipe).passes) {
     const Geometry& geometry = scheduled.kernel.geometry;
     const Pass& pass = scheduled.kernel.pass;
+    const std::string work = work_key(scheduled.kernel);
     const auto [entry, added] = slots_.try_emplace(
-        geometry.key(),
-        PassSlot{geometry, without_axes(pass), estimate(device_, geometry, pass).seconds});
+        work,
+        PassSlot{work, geometry, without_axes(pass), estimate(device_, geometry, pass).seconds});
     branch.slots.push_back(&entry->second);
     if (!added) continue;
-    for (const db::PassTiming& known : hooks_.recall(entry->first)) {
+    for (const db::PassTiming& known : hooks_.recall(work)) {
       add_timing(entry->second, parse_pass(known.pass),
                  known.ns_per_line * 1e-9 * static_cast<double>(geometry.line_count()));
     }
@@ -111,7 +117,7 @@ std::vector<db::PassTiming> SearchSpace::record(const Recipe& recipe,
     PassSlot& slot = *branch.slots[i];
     const Pass pass = without_axes(recipe.passes[i]);
     add_timing(slot, pass, pass_seconds[i]);
-    timings.push_back({slot.geometry.key(), to_json(pass),
+    timings.push_back({slot.work, to_json(pass),
                        pass_seconds[i] * 1e9 / static_cast<double>(slot.geometry.line_count())});
   }
   return timings;

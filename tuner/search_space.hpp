@@ -14,8 +14,13 @@
 
 namespace fftune {
 
+/// What a pass computes, as the database keys its timings. A step of a long convolution can have
+/// the geometry of a plain pass, and yet neither can take the other's place in a recipe.
+std::string work_key(const Kernel& kernel);
+
 /// One thing that a pass can be asked to compute. Its passes all have axis 0.
 struct PassSlot {
+  std::string work;
   Geometry geometry;
   Pass outline;
   double modelled;                  ///< The seconds of its likeliest option.

@@ -12,6 +12,7 @@
 #include "engine/planner/cost.hpp"
 #include "engine/planner/pass_space.hpp"
 #include "engine/recipe/schedule.hpp"
+#include "tuner/search_space.hpp"
 #include "tuner/testbed.hpp"
 
 namespace fftune::bench {
@@ -53,8 +54,8 @@ std::vector<Group> read_groups(const DeviceInfo& device, const std::string& path
         timing_problem(device, parse_problem(trial.problem), device.memory_bytes);
     for (const ScheduledPass& pass : make_schedule(problem, parse_recipe(trial.recipe)).passes) {
       const Geometry& geometry = pass.kernel.geometry;
-      const auto [entry, added] =
-          by_work.try_emplace(geometry.key(), Group{geometry, {}, number % held_out_one_in == 0});
+      const auto [entry, added] = by_work.try_emplace(
+          work_key(pass.kernel), Group{geometry, {}, number % held_out_one_in == 0});
       if (!added) continue;
       for (const db::PassTiming& timing :
            database.pass_timings(trial.device, trial.provenance, entry->first)) {

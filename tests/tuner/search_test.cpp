@@ -70,6 +70,21 @@ TEST(Search, PassesAreTunedSideBySideAndSharedBetweenProblems) {
   EXPECT_EQ(Replay("c2c:f32:262144:b300:inverse", first.timings).space.best_combinations(1), best);
 }
 
+TEST(Search, AConvolutionsPassIsNeverTakenForAPlainOne) {
+  const auto second_pass = [](const char* token, const std::vector<Method>& methods) {
+    Recipe recipe;
+    for (const Method method : methods) recipe.passes.push_back({{{0, 128, method}}});
+    recipe.passes.push_back({{{1, 1}}});
+    return make_schedule(parse_problem(token), recipe).passes[1].kernel;
+  };
+  using enum Method;
+  const Kernel plain = second_pass("c2r:f32:2097152x1", {direct, direct, direct});
+  const Kernel convolving = second_pass(
+      "c2r:f32:1000003x1", {conv_forward, conv_forward, conv_middle, conv_backward, conv_backward});
+  ASSERT_EQ(plain.geometry.key(), convolving.geometry.key());
+  EXPECT_NE(work_key(plain), work_key(convolving));
+}
+
 TEST(Contest, TheHolderLosesOnlyBeyondTheNoise) {
   const std::vector<double> holder{100, 100, 100, 100, 100};
   EXPECT_EQ(contest_winner({holder, {97, 96, 97, 98, 97}, {99, 98, 98, 98, 98}}), 1);
