@@ -6,6 +6,7 @@
 #include "engine/backend/architectures.hpp"
 #include "engine/plan/binaries.hpp"
 #include "engine/plan/program.hpp"
+#include "engine/recipe/stages.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/samples.hpp"
 
@@ -21,7 +22,11 @@ TEST_P(Hiprtc, CompilesEveryKindOfPass) {
     for (const Launch& launch : program.launches()) {
       const Resources used = find_or_compile(device, launch.generated.source).resources;
       EXPECT_GT(used.registers, 0) << sample.kind;
-      EXPECT_EQ(used.shared_bytes, launch.generated.source.shared_bytes) << sample.kind;
+      // In a pass of one stage no two threads share a value, and the compiler may drop the LDS.
+      const Kernel& kernel = launch.scheduled.kernel;
+      const int declared = launch.generated.source.shared_bytes;
+      const int least = outline(kernel.geometry, kernel.pass).size() > 1 ? declared : 0;
+      EXPECT_THAT(used.shared_bytes, testing::AnyOf(least, declared)) << sample.kind;
       EXPECT_LE(used.shared_bytes, 64 << 10) << sample.kind;
       EXPECT_EQ(used.scratch_bytes, 0) << sample.kind;
     }
