@@ -31,10 +31,11 @@ constexpr int lds_bytes = 64 << 10;
 // HIP's current device belongs to the thread.
 thread_local int current_device = 0;
 
+std::mutex state_mutex;
+
 template <class Body>
 hipError_t hip_call(const char* name, int objects, const Body& body) {
-  static std::mutex mutex;
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(state_mutex);
   auto& state = hip_stand_in();
   state.calls.emplace_back(name, current_device);
   if (const auto failure = state.failures.extract(name)) return state.last_error = failure.mapped();
@@ -45,7 +46,11 @@ hipError_t hip_call(const char* name, int objects, const Body& body) {
 
 }  // namespace
 
-hipError_t hipGetLastError() { return std::exchange(hip_stand_in().last_error, hipSuccess); }
+hipError_t hipGetLastError() {
+  const std::lock_guard lock(state_mutex);
+  return std::exchange(hip_stand_in().last_error, hipSuccess);
+}
+
 const char* hipGetErrorString(hipError_t error) {
   return error == hipErrorOutOfMemory ? "out of memory" : "injected";
 }
