@@ -7,6 +7,8 @@ find_package(CLI11 REQUIRED)
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.81 REQUIRED COMPONENTS context)
 
+find_package(MPI QUIET COMPONENTS C)
+
 # Each GPU back end is built where its toolkit is found.
 find_package(CUDAToolkit 12.9 QUIET)
 find_path(FFTUNE_HIP_INCLUDE hip/hiprtc.h HINTS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES include)

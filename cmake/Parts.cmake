@@ -8,7 +8,7 @@ function(fftune_headers folder)
   target_include_directories(fftune_${folder}_headers INTERFACE ${root})
 endfunction()
 
-# fftune_module(<name> <source>...): a back end's module, lib/fftune/<name>.so.
+# fftune_module(<name> <source>...): a module, lib/fftune/<name>.so.
 function(fftune_module name)
   add_library(fftune_${name} MODULE ${ARGN})
   set_target_properties(fftune_${name} PROPERTIES

@@ -6,6 +6,7 @@
 #include "daemon/pause.hpp"
 #include "db/merge.hpp"
 #include "engine/backend/registry.hpp"
+#include "engine/distributed/strategy.hpp"
 #include "engine/planner/choice.hpp"
 #include "engine/problem/token.hpp"
 #include "fftune/fftune.hpp"
@@ -90,6 +91,7 @@ void Background::offer_stale(db::Database& database, const std::stop_token& stop
     if (rows.empty()) return;
     std::vector<Job> jobs;
     for (const db::StoredResult& row : rows) {
+      if (distributed::is_strategy_key(row.result.problem)) continue;  // Timing it needs the ranks.
       for (const DeviceInfo& device : models_) {
         if (row.result.device == device.key() && !is_current(row.result, tools) &&
             !sharing::find_fault(row) &&

@@ -9,7 +9,7 @@
 // results       Immutable facts: this recipe won a contest. A row's id is a digest of its content,
 //               so merging databases is set union. See records.hpp for which row is the winner.
 //               seq orders rows by arrival in this file, and means nothing elsewhere.
-//               A problem starts with its family, ":b" and its batch.
+//               A problem starts with its family, ":b" and its batch; one over ranks is its family.
 // instance      One random id, which tells this file's seq from that of a file that replaces it.
 // trials        Every candidate tried here, and why it was rejected. Resuming skips them.
 // pass_timings  The time of single passes, by what they compute, shared between problems.

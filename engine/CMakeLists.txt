@@ -55,4 +55,5 @@ target_link_libraries(fftune_engine
 set_property(SOURCE api/version.cpp PROPERTY COMPILE_DEFINITIONS FFTUNE_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(backend)
+add_subdirectory(distributed)
 add_subdirectory(api)

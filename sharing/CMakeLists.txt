@@ -19,4 +19,4 @@ add_library(fftune_sharing STATIC
   validation.cpp
   wanted.cpp)
 target_link_libraries(fftune_sharing
-  PUBLIC fftune_sharing_headers fftune_engine nlohmann_json::nlohmann_json)
+  PUBLIC fftune_sharing_headers fftune_distributed nlohmann_json::nlohmann_json)

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "engine/distributed/strategy.hpp"
 #include "engine/problem/token.hpp"
 #include "engine/recipe/recipe.hpp"
 #include "sharing/validation.hpp"
@@ -50,11 +51,16 @@ db::StoredResult read_fields(const json& record) {
   };
   db::Result result;
   result.device = text("device");
-  const Problem problem = parse_problem(text("problem"));
-  result.problem = to_token(problem);
-  result.family = family(problem);
-  result.recipe =
-      to_json(parse_recipe(field(record, "recipe", &json::is_object, "an object").dump()));
+  const auto recipe = [&] { return field(record, "recipe", &json::is_object, "an object").dump(); };
+  if (distributed::is_strategy_key(text("problem"))) {
+    result.problem = result.family = to_token(distributed::parse_strategy_key(text("problem")));
+    result.recipe = to_json(distributed::parse_strategy(recipe()));
+  } else {
+    const Problem problem = parse_problem(text("problem"));
+    result.problem = to_token(problem);
+    result.family = family(problem);
+    result.recipe = to_json(parse_recipe(recipe()));
+  }
   result.time_ns = integer("time_ns");
   result.default_ns = integer("default_ns");
   result.copy_ns = integer("copy_ns");

@@ -1,6 +1,7 @@
 #include "sharing/snapshot.hpp"
 
 #include "db/database.hpp"
+#include "engine/distributed/strategy.hpp"
 #include "engine/plan/binaries.hpp"
 #include "engine/plan/program.hpp"
 #include "engine/planner/choice.hpp"
@@ -29,6 +30,7 @@ std::optional<Program> winners_program(const std::vector<DeviceInfo>& devices,
 void add_kernels(db::Database& snapshot, const std::vector<DeviceInfo>& devices,
                  SnapshotReport& report) {
   snapshot.for_each_problem([&](const std::vector<db::Result>& ranked) {
+    if (distributed::is_strategy_key(ranked[0].problem)) return;
     const std::optional<Program> program = winners_program(devices, ranked);
     if (!program) {
       ++report.problems_without_kernels;

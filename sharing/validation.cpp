@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "db/digest.hpp"
+#include "engine/distributed/strategy.hpp"
 #include "engine/problem/token.hpp"
 #include "engine/recipe/rules.hpp"
 
@@ -33,9 +34,13 @@ void require_text(const std::string& text, std::string_view subject) {
           subject, "one line of UTF-8, of at most 1024 bytes");
 }
 
-Problem require_key(const std::string& device, const std::string& token) {
+void require_device(const std::string& device) {
   require(!device.empty(), "device", "given");
   require_text(device, "device");
+}
+
+Problem require_key(const std::string& device, const std::string& token) {
+  require_device(device);
   Problem problem = parse_problem(token);
   if (const std::string spelling = to_token(problem); spelling != token) {
     require(false, "problem", "spelt " + spelling);
@@ -47,6 +52,26 @@ Recipe require_recipe(const std::string& text) {
   Recipe recipe = parse_recipe(text);
   require(to_json(recipe) == text, "recipe", "in canonical form");
   return recipe;
+}
+
+/// Both of these return the batch of the result's problem.
+int64_t require_fitting_recipe(const db::Result& result) {
+  const Problem problem = require_key(result.device, result.problem);
+  require(result.family == family(problem), "family", "that of the problem");
+  if (const Violation broken = check_decomposition(problem, require_recipe(result.recipe))) {
+    throw Error(Errc::invalid_argument, "invalid recipe: " + *broken);
+  }
+  return problem.batch;
+}
+
+int64_t require_strategy(const db::Result& result) {
+  require_device(result.device);
+  const std::string spelling = to_token(distributed::parse_strategy_key(result.problem));
+  require(result.problem == spelling, "problem", "spelt " + spelling);
+  require(result.family == spelling, "family", "that of the problem");
+  require(to_json(distributed::parse_strategy(result.recipe)) == result.recipe, "recipe",
+          "in canonical form");
+  return 1;
 }
 
 void require_provenance(const db::Provenance& from) {
@@ -75,15 +100,13 @@ Fault first_failure(const Check& check) {
 
 Fault find_fault(const db::Result& result) {
   return first_failure([&] {
-    const Problem problem = require_key(result.device, result.problem);
-    require(result.family == family(problem), "family", "that of the problem");
-    if (const Violation broken = check_decomposition(problem, require_recipe(result.recipe))) {
-      throw Error(Errc::invalid_argument, "invalid recipe: " + *broken);
-    }
+    const int64_t batch = distributed::is_strategy_key(result.problem)
+                              ? require_strategy(result)
+                              : require_fitting_recipe(result);
     require_range(result.time_ns, "time_ns", 1, longest_time_ns);
     require_range(result.default_ns, "default_ns", 0, longest_time_ns);
     require_range(result.copy_ns, "copy_ns", 0, longest_time_ns);
-    require_range(result.timed_batch, "timed_batch", 1, problem.batch);
+    require_range(result.timed_batch, "timed_batch", 1, batch);
     require(!std::signbit(result.error) && result.error < 1, "error", "at least 0 and below 1");
     require(result.supersedes.size() <= max_superseded &&
                 std::all_of(result.supersedes.begin(), result.supersedes.end(), is_id),

@@ -8,6 +8,8 @@ add_library(fftune_tuner STATIC
   ledger.cpp
   load_watch.cpp
   pipeline.cpp
+  rank_testbed.cpp
+  rank_tuner.cpp
   reference.cpp
   search_space.cpp
   signal.cpp
@@ -15,7 +17,7 @@ add_library(fftune_tuner STATIC
   tuner.cpp
   worker.cpp
   worker_process.cpp)
-target_link_libraries(fftune_tuner PUBLIC fftune_tuner_headers fftune_engine nlohmann_json::nlohmann_json)
+target_link_libraries(fftune_tuner PUBLIC fftune_tuner_headers fftune_distributed nlohmann_json::nlohmann_json)
 
 add_executable(fftune-worker worker_main.cpp)
 target_link_libraries(fftune-worker PRIVATE fftune_tuner)

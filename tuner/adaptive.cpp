@@ -21,7 +21,7 @@ std::array<std::pair<std::string, double>, 4> traits(const Pass& pass) {
     std::sort(sorted.begin(), sorted.end());
     for (const int radix : sorted) radices += std::to_string(radix) + " ";
   }
-  const std::string tile = "tile " + std::to_string(pass.tile);
+  const std::string tile = "tile " + std::to_string(pass.tile) + "/" + std::to_string(pass.cluster);
   return {{{radices, 0.02},
            {tile, 0.01},
            {radices + tile, 0.04},

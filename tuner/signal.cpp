@@ -161,20 +161,24 @@ std::pair<SignalSide::Vector, SignalSide::Vector> random_pair(Device& device, in
 
 enum class SignalSide::Mode { write, compare, erase, scan };
 
-SignalSide::SignalSide(Device& device, const Array& array, std::vector<Vector> vectors, double gain)
+SignalSide::SignalSide(Device& device, const Window& window, std::vector<Vector> vectors,
+                       double gain)
     : device_(device),
       vectors_(std::move(vectors)),
-      kernel_(shared_function(device, probe_kernel(array.element))),
+      kernel_(shared_function(device, probe_kernel(window.array.element))),
       blocks_(device.info().multiprocessors * blocks_per_multiprocessor),
       sums_(device, sizeof(double) * probe_sums * blocks_) {
+  const Array& array = window.array;
   Description description{
       {},   {},   {},         {}, std::ssize(vectors_), array.distance, array.elements(),
       gain, gain, sums_.get()};
   for (size_t axis = 0; axis < vectors_.size(); ++axis) {
     description.extents.at(axis) = array.extents[axis];
     description.strides.at(axis) = array.strides[axis];
-    description.high.at(axis) = vectors_[axis].high.get();
-    description.low.at(axis) = vectors_[axis].low.get();
+    const size_t skipped = window.origin.at(axis) * sizeof(std::complex<double>);
+    description.high.at(axis) = vectors_[axis].high.get() + skipped;
+    if (vectors_[axis].low.size() > 0)
+      description.low.at(axis) = vectors_[axis].low.get() + skipped;
     description.rms *= vectors_[axis].rms;
   }
   description_ = uploaded(device, std::array{description});
@@ -206,7 +210,7 @@ void SignalSide::erase(void* data) const { launch(Mode::erase, data, nullptr, 0)
 Comparison SignalSide::compare(const void* data, double tolerance) const {
   launch(Mode::compare, data, nullptr, tolerance);
   const auto [error, norm, wrong] = totals();
-  return {std::sqrt(error / norm), wrong};
+  return {std::sqrt(error / norm), wrong, norm};
 }
 
 double SignalSide::count_unpoisoned(const void* data, size_t bytes) const {
@@ -215,13 +219,16 @@ double SignalSide::count_unpoisoned(const void* data, size_t bytes) const {
 }
 
 Signal make_signal(Device& device, const Problem& problem, std::uint64_t seed) {
-  const Array in = input_array(problem);
-  const Array out = output_array(problem);
+  return make_signal(device, problem, seed, {input_array(problem)}, {output_array(problem)});
+}
+
+Signal make_signal(Device& device, const Problem& problem, std::uint64_t seed, const Window& in,
+                   const Window& out) {
   const auto compile = [&](const Array* array) {
     shared_function(device, probe_kernel(array->element));
   };
-  const std::array compiling{std::async(std::launch::async, compile, &in),
-                             std::async(std::launch::async, compile, &out)};
+  const std::array compiling{std::async(std::launch::async, compile, &in.array),
+                             std::async(std::launch::async, compile, &out.array)};
   std::mt19937_64 random(seed);
   std::vector<SignalSide::Vector> space;
   std::vector<SignalSide::Vector> spectrum;

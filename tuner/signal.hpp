@@ -16,6 +16,13 @@ namespace fftune {
 struct Comparison {
   double relative_error = 0;  ///< L2.
   double wrong_elements = 0;  ///< Those far from the expected value, or not numbers.
+  double energy = 0;          ///< Of the expected values.
+};
+
+/// A part of one side: its layout, and where along each axis it starts.
+struct Window {
+  Array array;
+  std::array<int64_t, max_rank> origin{};
 };
 
 /// One side of the signal, on the device.
@@ -27,7 +34,7 @@ class SignalSide {
     double rms = 1;
   };
 
-  SignalSide(Device& device, const Array& array, std::vector<Vector> vectors, double gain);
+  SignalSide(Device& device, const Window& window, std::vector<Vector> vectors, double gain);
 
   void write(void* data) const;
 
@@ -62,5 +69,7 @@ struct Signal {
 };
 
 Signal make_signal(Device& device, const Problem& problem, std::uint64_t seed);
+Signal make_signal(Device& device, const Problem& problem, std::uint64_t seed, const Window& in,
+                   const Window& out);
 
 }  // namespace fftune

@@ -9,6 +9,7 @@ add_executable(fftune_cli
   devices.cpp
   explain.cpp
   main.cpp
+  mpi.cpp
   report.cpp
   run.cpp
   tune.cpp

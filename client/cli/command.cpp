@@ -5,7 +5,7 @@
 namespace fftune::cli {
 
 void Output::line(const std::string& text) const {
-  if (json) return;
+  if (json || silent) return;
   fmt::print("{}\n", text);
   std::fflush(stdout);
 }
@@ -33,7 +33,7 @@ void for_each_problem(const std::vector<Problem>& problems, Output& output,
       entry.update(each(problem));
     } catch (const Error& error) {
       if (error.code() == Errc::unavailable) throw;
-      fmt::print(stderr, "fftune: {}: {}\n", to_token(problem), error.what());
+      if (!output.silent) fmt::print(stderr, "fftune: {}: {}\n", to_token(problem), error.what());
       entry["error"] = error.what();
       output.status = std::max(output.status,
                                error.code() == Errc::invalid_argument ? exit_usage : exit_failure);

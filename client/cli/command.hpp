@@ -19,6 +19,7 @@ inline constexpr int exit_usage = 2;
 /// Standard output is either text, printed as it comes, or one JSON document at the end.
 struct Output {
   bool json = false;
+  bool silent = false;  ///< Of the ranks of an MPI job, one prints.
   Json document;
   int status = 0;
 
@@ -56,6 +57,7 @@ void add_run(CLI::App& app, Output& output, const std::vector<std::string>& argu
 void add_db_listings(CLI::App& db, Output& output);
 void add_db_upkeep(CLI::App& db, Output& output);
 void add_campaign(CLI::App& app, Output& output);
+void add_mpi(CLI::App& app, Output& output);
 void add_report(CLI::App& app, Output& output);
 
 }  // namespace fftune::cli

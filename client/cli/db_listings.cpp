@@ -3,6 +3,7 @@
 #include "client/cli/results.hpp"
 #include "db/database.hpp"
 #include "db/paths.hpp"
+#include "engine/distributed/strategy.hpp"
 #include "engine/problem/token.hpp"
 #include "engine/problem/workload.hpp"
 #include "engine/recipe/recipe.hpp"
@@ -13,11 +14,22 @@ namespace {
 
 double in_microseconds(int64_t ns) { return static_cast<double>(ns) / 1e3; }
 
-Json recipe_json(const std::string& text) {
+Json recipe_json(const std::string& text, const std::string& problem) {
   try {
-    return Json::parse(to_json(parse_recipe(text)));
+    return Json::parse(distributed::is_strategy_key(problem)
+                           ? to_json(distributed::parse_strategy(text))
+                           : to_json(parse_recipe(text)));
   } catch (const Error&) {
     return text;
+  }
+}
+
+std::string winner_summary(const db::Result& winner) {
+  if (!distributed::is_strategy_key(winner.problem)) return recipe_summary(winner.recipe);
+  try {
+    return summary(distributed::parse_strategy(winner.recipe));
+  } catch (const Error& error) {
+    return error.what();
   }
 }
 
@@ -57,7 +69,7 @@ void list(const std::vector<std::string>& arguments, Output& output) {
     output.line(fmt::format("  {:<32} {:>12}  {:.2f}x  {}", winner.problem,
                             duration(in_microseconds(winner.time_ns) / 1e6),
                             in_microseconds(winner.default_ns) / in_microseconds(winner.time_ns),
-                            recipe_summary(winner.recipe)));
+                            winner_summary(winner)));
   }
   if (groups.empty()) output.line("No winners in " + db::database_path().string());
 }
@@ -74,7 +86,7 @@ void rejected(const std::vector<std::string>& arguments, const std::string& reas
                {"device", trial.device},
                {"reason", trial.outcome},
                {"detail", trial.detail},
-               {"recipe", recipe_json(trial.recipe)},
+               {"recipe", recipe_json(trial.recipe, trial.problem)},
                {"time_us", trial.time_ns > 0 ? Json(in_microseconds(trial.time_ns)) : Json()}};
     add_provenance(entry, trial.provenance);
     output.document.push_back(std::move(entry));
@@ -106,7 +118,7 @@ Json result_json(const db::Result& result) {
       {"copy_us", in_microseconds(result.copy_ns)},
       {"timed_batch", result.timed_batch},
       {"relative_error", result.error},
-      {"recipe", recipe_json(result.recipe)}};
+      {"recipe", recipe_json(result.recipe, result.problem)}};
   add_provenance(entry, result.provenance);
   return entry;
 }

@@ -30,6 +30,7 @@ int run(int argc, char** argv) {
   add_db_listings(db, output);
   add_db_upkeep(db, output);
   add_campaign(app, output);
+  add_mpi(app, output);
   add_report(app, output);
   try {
     app.parse(argc, argv);
@@ -46,7 +47,7 @@ int run(int argc, char** argv) {
   } catch (const std::exception& error) {
     fail(output, exit_failure, error.what());
   }
-  if (output.json) {
+  if (output.json && !output.silent) {
     fmt::print("{}\n", output.document.dump(2, ' ', false, Json::error_handler_t::replace));
   }
   return std::fflush(stdout) == 0 ? output.status : exit_failure;

@@ -25,8 +25,9 @@ add_library(fftune_handles STATIC
   c/handle_table.cpp
   c/request.cpp
   c/status.cpp
+  c/team_plan.cpp
   c/work_size.cpp)
-target_link_libraries(fftune_handles PUBLIC fftune_engine)
+target_link_libraries(fftune_handles PUBLIC fftune_distributed)
 
 foreach(vendor hipfft cufft)
   fftune_library(fftune_${vendor} ${vendor}*)
@@ -34,7 +35,8 @@ foreach(vendor hipfft cufft)
   set_target_properties(fftune_${vendor} PROPERTIES
     EXPORT_NAME ${vendor} CXX_VISIBILITY_PRESET default)
   target_sources(fftune_${vendor} PRIVATE
-    c/execution_calls.cpp c/planning_calls.cpp c/unsupported_calls.cpp c/${vendor}_calls.cpp)
+    c/descriptor_calls.cpp c/execution_calls.cpp c/planning_calls.cpp c/team_calls.cpp
+    c/unsupported_calls.cpp c/${vendor}_calls.cpp)
   target_include_directories(fftune_${vendor} PUBLIC
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include/fftune/compat>
     $<INSTALL_INTERFACE:include/fftune/compat>)

@@ -53,6 +53,7 @@ void add_architecture_facts(DeviceInfo& device) {
   if (device.backend == "cuda") {
     device.caps_registers = device.prefetches = true;
     device.launches_early = std::stoi(device.arch.substr(3)) >= 90;
+    device.blocks_per_cluster = device.launches_early ? 8 : 1;
     return;
   }
   // gfx90a and its successors pool their accumulation registers with the vector ones.

@@ -61,22 +61,41 @@ class Event : public Pinned {
   [[nodiscard]] virtual double seconds_since(const Event& earlier) const = 0;
 };
 
+/// `count` runs of `bytes`, a pitch apart on each side.
+struct Rows {
+  std::size_t bytes;
+  std::size_t count = 1;
+  std::size_t to_pitch = 0;
+  std::size_t from_pitch = 0;
+};
+
 /// One device in one context. Every call works whichever device is current, and leaves that so.
 class Device : public Pinned {
  public:
   [[nodiscard]] virtual const DeviceInfo& info() const = 0;
+  /// Its number in Runtime::devices.
+  [[nodiscard]] virtual int index() const = 0;
   [[nodiscard]] virtual std::size_t free_bytes() const = 0;
   [[nodiscard]] virtual void* allocate(std::size_t bytes) = 0;
   virtual void release(void* memory) noexcept = 0;
+  /// Host memory that copies can use with no staging.
+  [[nodiscard]] virtual void* allocate_page_locked(std::size_t bytes) = 0;
+  virtual void release_page_locked(void* memory) noexcept = 0;
   /// Done when it returns, and ordered with no stream of the application's.
   virtual void upload(void* to, const void* from, std::size_t bytes) = 0;
   /// Done when it returns, after the work in the stream.
   virtual void download(void* to, const void* from, std::size_t bytes, Stream stream) = 0;
   virtual void copy(void* to, const void* from, std::size_t bytes, Stream stream) = 0;
+  /// Either side may be on the host, or on another device of the back end.
+  virtual void copy_rows(void* to, const void* from, const Rows& rows, Stream stream) = 0;
+  /// Lets copies go straight to the peer, where the two are connected.
+  virtual void reach(const Device& peer) = 0;
   virtual void fill(void* to, unsigned char value, std::size_t bytes, Stream stream) = 0;
   [[nodiscard]] virtual Stream create_stream() = 0;
   virtual void destroy_stream(Stream stream) noexcept = 0;
   virtual void synchronize(Stream stream) = 0;
+  /// Later work in the stream starts after the event, which may be another device's.
+  virtual void order_after(Stream stream, const Event& event) = 0;
   [[nodiscard]] virtual bool is_capturing(Stream stream) const = 0;
   [[nodiscard]] virtual std::unique_ptr<Event> make_event() = 0;
   [[nodiscard]] virtual std::unique_ptr<Function> load(const KernelSource& source,

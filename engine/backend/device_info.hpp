@@ -20,6 +20,7 @@ struct DeviceInfo {
   int shared_per_block = 48 << 10;
   int shared_per_multiprocessor = 48 << 10;
   int shared_reserved = 0;      ///< Taken from each resident block by the runtime.
+  int blocks_per_cluster = 1;   ///< That can run together and read each other's shared memory.
   int lanes = 64;               ///< f32 operations a multiprocessor starts each cycle.
   int f64_cost = 2;             ///< The time of an f64 operation, in f32 operations.
   bool caps_registers = false;  ///< The compiler can be asked to leave room for N blocks.

@@ -25,6 +25,19 @@ class DeviceMemory {
   std::size_t bytes_ = 0;
 };
 
+class PageLockedMemory : Pinned {
+ public:
+  PageLockedMemory(Device& device, std::size_t bytes)
+      : device_(device), memory_(device.allocate_page_locked(bytes)) {}
+  ~PageLockedMemory() override { device_.release_page_locked(memory_); }
+
+  [[nodiscard]] std::byte* get() const { return static_cast<std::byte*>(memory_); }
+
+ private:
+  Device& device_;
+  void* memory_;
+};
+
 /// A copy of a contiguous container.
 template <class Container>
 DeviceMemory uploaded(Device& device, const Container& values) {

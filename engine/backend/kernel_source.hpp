@@ -4,6 +4,8 @@
 //   FFTUNE_DEVICE, FFTUNE_THREAD, FFTUNE_BLOCK, FFTUNE_SHARED(name, bytes), FFTUNE_BARRIER()
 //   sin_cos_pi(x, &sine, &cosine), fused(a, b, c), from_f16(bits), to_f16(value)
 //   prefetch(address) and await_previous_kernel(), where the device description has them
+//   FFTUNE_CLUSTER(blocks) before the name, FFTUNE_CLUSTER_BARRIER(), FFTUNE_CLUSTER_EXIT() and
+//   FFTUNE_PEER(type, pointer to shared memory, block in the cluster), where it has clusters
 //
 // The parameters are the fields of `Arguments`, by name.
 #pragma once
@@ -19,6 +21,7 @@ struct KernelSource {
   int threads = 1;
   int shared_bytes = 0;
   bool early_launch = false;
+  int cluster = 1;
 };
 
 struct Arguments {
@@ -27,7 +30,7 @@ struct Arguments {
   const void* tables = nullptr;
   double scale = 1;
   int count = 0;  ///< Lines.
-  int ahead = 0;  ///< Blocks that the device holds at once.
+  int ahead = 0;  ///< Tiles that the device holds at once.
   int sign = 1;   ///< 1 forward, -1 inverse.
 };
 

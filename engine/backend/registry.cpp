@@ -27,15 +27,8 @@ size_t index_of(std::string_view backend) {
 
 template <class Part>
 Part* open_module(std::string_view backend, std::string_view part) {
-  const auto path = private_directory() / fmt::format("{}_{}.so", backend, part);
-  if (!std::filesystem::exists(path)) {
-    throw Error(Errc::unavailable, "it was not built: there is no " + path.string());
-  }
-  void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  void* make =
-      module == nullptr ? nullptr : dlsym(module, fmt::format("fftune_make_{}", part).c_str());
-  if (make == nullptr) throw Error(Errc::unavailable, dlerror());
-  return reinterpret_cast<Part* (*)()>(make)();
+  return reinterpret_cast<Part* (*)()>(
+      module_function(fmt::format("{}_{}", backend, part), fmt::format("fftune_make_{}", part)))();
 }
 
 // Parts are never destroyed: a plan may outlive main().
@@ -71,6 +64,17 @@ std::string first_with_a_device() {
 }
 
 }  // namespace
+
+void* module_function(const std::string& module, const std::string& function) {
+  const auto path = private_directory() / (module + ".so");
+  if (!std::filesystem::exists(path)) {
+    throw Error(Errc::unavailable, "it was not built: there is no " + path.string());
+  }
+  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* address = library == nullptr ? nullptr : dlsym(library, function.c_str());
+  if (address == nullptr) throw Error(Errc::unavailable, dlerror());
+  return address;
+}
 
 Runtime& runtime(std::string_view backend) { return loaded<Runtime>(backend, "runtime"); }
 

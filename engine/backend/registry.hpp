@@ -11,6 +11,9 @@ namespace fftune {
 /// In the order in which they are tried.
 inline constexpr std::array<std::string_view, 3> backend_names{"hip", "cuda", "host"};
 
+/// From a module in lib/fftune/, which then stays loaded.
+void* module_function(const std::string& module, const std::string& function);
+
 /// These throw, with the reason, if the back end cannot be used here.
 Runtime& runtime(std::string_view backend);
 const Compiler& compiler(std::string_view backend);

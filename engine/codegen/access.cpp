@@ -61,6 +61,11 @@ std::string element(const StageContext& context, const Item& item, int r, const 
                     bool writing) {
   if (!(writing ? context.writes_global : context.reads_global)) {
     const SharedLayout& layout = writing ? context.stage.write : context.stage.read;
+    if (context.stage.gathers) {
+      const int width = context.stage.radix / context.kernel.pass.cluster;
+      return context.writer.element(fmt::format("peer{}", r / width),
+                                    item.shared_address(layout, r % width, Index::of(r % width)));
+    }
     return context.writer.element(layout.real ? "real_tile" : "tile",
                                   item.shared_address(layout, r, at.index));
   }

@@ -28,7 +28,7 @@ struct StageContext {
   [[nodiscard]] const TileAxis& axis() const { return kernel.geometry.axes[stage.factor]; }
   [[nodiscard]] bool uses(Method method) const { return !is_copy() && factor().method == method; }
 
-  [[nodiscard]] int kept() const { return static_cast<int>(stage.digits[stage.active].extent); }
+  [[nodiscard]] int kept() const { return kept_values(axis(), factor(), stage.digit); }
   /// A real butterfly reads all of its values and keeps half; one that ends in reals, the reverse.
   [[nodiscard]] int values_read() const {
     return is_copy() || axis().half_out == Half::factor ? stage.radix : kept();

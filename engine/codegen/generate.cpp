@@ -63,18 +63,19 @@ GeneratedKernel generate(const DeviceInfo& device, const Kernel& kernel) {
   const auto exchanges = static_cast<double>(map.stages.size() - 1);
   GeneratedKernel result{
       {kernel_name(kernel), "", pass.threads,
-       static_cast<int>(tile_bytes + rader_bytes(geometry, pass)), pass.early_launch},
+       static_cast<int>(tile_bytes + rader_bytes(geometry, pass)), pass.early_launch, pass.cluster},
       Tables(geometry.precision),
       exchanges > 0 ? map.conflicts / exchanges : 1};
 
   Writer body(1);
   const Index thread = body.existing("thread", 0, pass.threads - 1);
   const Index block = body.existing("block", 0, max_lines_per_launch / pass.tile);
+  const Index member = pass.cluster > 1 ? body.existing("member", 0, pass.cluster - 1) : Index{};
   std::vector<Butterfly> butterflies;
   for (const MappedStage& stage : map.stages) {
     write_stage({body, result.tables, butterflies, device, kernel, stage,
                  &stage == &map.stages.front(), &stage == &map.stages.back()},
-                thread, block);
+                {thread, member}, block);
   }
 
   Writer source;
@@ -83,10 +84,19 @@ GeneratedKernel generate(const DeviceInfo& device, const Kernel& kernel) {
   for (const Butterfly& butterfly : butterflies) {
     write_butterfly(source, butterfly, geometry.precision);
   }
-  source.line("FFTUNE_KERNEL({}{}) {}(FFTUNE_PARAMETERS) {{", pass.threads,
-              pass.resident > 0 ? fmt::format(", {}", pass.resident) : "", result.source.name);
+  source.line("FFTUNE_KERNEL({}{}) {}{}(FFTUNE_PARAMETERS) {{", pass.threads,
+              pass.resident > 0 ? fmt::format(", {}", pass.resident) : "",
+              pass.cluster > 1 ? fmt::format("FFTUNE_CLUSTER({}) ", pass.cluster) : "",
+              result.source.name);
   Writer head(1);
-  head.line("const int thread = FFTUNE_THREAD, block = FFTUNE_BLOCK;");
+  if (pass.cluster > 1) {
+    head.line(
+        "const int thread = FFTUNE_THREAD, block = FFTUNE_BLOCK / {0}, member = FFTUNE_BLOCK % "
+        "{0};",
+        pass.cluster);
+  } else {
+    head.line("const int thread = FFTUNE_THREAD, block = FFTUNE_BLOCK;");
+  }
   head.line("const input_element* const in = (const input_element*)input;");
   head.line("output_element* const out = (output_element*)output;");
   head.line("const real flip = sign, gain = scale;");

@@ -15,23 +15,44 @@ bool is_counted(const Dim& dim) {
 }  // namespace
 
 Item::Item(Writer& writer, const Kernel& kernel, const MappedStage& stage, int round,
-           const Index& thread, const Index* block)
+           const Worker& worker, const Index* block)
     : kernel_(&kernel),
       stage_(&stage),
       digits_(stage.digits.size()),
       axes_(kernel.geometry.axes.size() + 1) {
-  const Index number = thread + int64_t{round} * kernel.pass.threads;
+  Index number = worker.thread + int64_t{round} * kernel.pass.threads;
   guard_ = writer.below(number, stage.items);
+  int64_t items = stage.items;
+  if (stage.gathers) {
+    number = number.within(0, items - 1) + worker.member * items;
+    items = stage.tile_items();
+    guard_ = both(guard_, writer.below(number, items));
+  }
   std::vector<int64_t> extents;
   for (const int index : stage.order) extents.push_back(stage.digits[index].extent);
-  const std::vector<Index> values = writer.digits(number.within(0, stage.items - 1), extents);
+  const std::vector<Index> values = writer.digits(number.within(0, items - 1), extents);
   for (size_t i = 0; i < values.size(); ++i) {
     const int index = stage.order[i];
     digits_[index] = values[i];
     Index& along = axes_[stage.digits[index].axis];
     along = along + values[i] * stage.weight(index, false);
   }
-  if (block != nullptr) place(writer, *block);
+  if (block == nullptr) return;
+  place(writer, *block);
+  if (kernel.pass.cluster > 1 && !stage.gathers) place_in_cluster(writer, worker.member);
+}
+
+// Of each `radix` neighbours along the last axis, a block holds `width`. So its own index
+// a width + j stands for a radix + member width + j.
+void Item::place_in_cluster(Writer& writer, const Index& member) {
+  const Pass& pass = kernel_->pass;
+  const int last_axis = static_cast<int>(pass.factors.size()) - 1;
+  const int64_t width = pass.factors.back().radices.back() / pass.cluster;
+  const int fastest = static_cast<int>(digits_.size()) - 2;
+  const int64_t extent = stage_->digits[fastest].extent;
+  const Index j = extent == width ? digits_[fastest]
+                                  : writer.digits(axes_[last_axis], {width, extent / width})[0];
+  shift_ = member * width - j * (pass.cluster - 1);
 }
 
 void Item::place(Writer& writer, const Index& block) {
@@ -74,7 +95,12 @@ Index Item::sum(const Index& own, const std::function<int64_t(const Dim&)>& weig
   Index total;
   for (size_t i = 0; i < lines_.size(); ++i) total = total + lines_[i] * weight(geometry.lines[i]);
   for (int axis = 0; axis < std::ssize(geometry.axes); ++axis) {
-    total = total + (axis == stage_->factor ? own : axes_[axis]) * weight(geometry.axes[axis].dim);
+    const Dim& dim = geometry.axes[axis].dim;
+    Index index = axis == stage_->factor ? own : axes_[axis];
+    if (axis + 1 == std::ssize(geometry.axes) && kernel_->pass.cluster > 1 && !stage_->gathers) {
+      index = (index * kernel_->pass.cluster + shift_).within(0, dim.length - 1);
+    }
+    total = total + index * weight(dim);
   }
   return total;
 }

@@ -13,17 +13,23 @@ namespace fftune {
 /// No launch covers more lines than this, so that a line's number is an int.
 inline constexpr int64_t max_lines_per_launch = int64_t{1} << 30;
 
+struct Worker {
+  Index thread;
+  Index member;  ///< Which block of its cluster.
+};
+
 class Item {
  public:
-  /// The item that `thread` takes in the given round. With a `block`, it is placed in memory too.
+  /// The item that a thread takes in the given round. With a `block`, it is placed in memory too.
   Item(Writer& writer, const Kernel& kernel, const MappedStage& stage, int round,
-       const Index& thread, const Index* block);
+       const Worker& worker, const Index* block);
 
   /// When the item exists; empty if always.
   [[nodiscard]] const std::string& guard() const { return guard_; }
   [[nodiscard]] const Index& digit(int index) const { return digits_[index]; }
 
-  /// The index along the stage's own axis of value r, as it is read or written.
+  /// The index along the stage's own axis of value r, as it is read or written. In a cluster, a
+  /// block numbers its own part of the last axis from 0 until the last stage.
   [[nodiscard]] Index own(int r, bool writing) const;
 
   /// The sum over all dimensions of coordinate times weight, with `own` along the stage's axis.
@@ -37,6 +43,7 @@ class Item {
 
  private:
   void place(Writer& writer, const Index& block);
+  void place_in_cluster(Writer& writer, const Index& member);
 
   const Kernel* kernel_;
   const MappedStage* stage_;
@@ -44,6 +51,8 @@ class Item {
   std::vector<Index> digits_;
   std::vector<Index> axes_;  ///< The index along every other axis, and the line within the tile.
   std::vector<Index> lines_;
+  Index
+      shift_;  ///< In a cluster, the index along the last axis less its size times the block's own.
 };
 
 }  // namespace fftune

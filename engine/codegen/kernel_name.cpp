@@ -37,6 +37,7 @@ constexpr auto meanings = std::to_array<std::pair<std::string_view, std::string_
     {"fourstep", "with the twiddles that make it a factor of a length of {}"},
     {"tile", "a block computes {} of these side by side"},
     {"threads", "a block has {} threads"},
+    {"cluster", "{} blocks share a tile, and the last stage reads the shared memory of all"},
     {"inplace", "stages exchange values in place, in one layout of shared memory"},
     {"reorder", "each exchange has its own layout of shared memory"},
     {"table", "every twiddle is loaded from a table"},
@@ -105,6 +106,7 @@ std::string kernel_name(const Kernel& kernel) {
   if (pass.prefetch) text += "_prefetch";
   if (pass.early_launch) text += "_early";
   if (pass.resident > 0) text += fmt::format("_resident{}", pass.resident);
+  if (pass.cluster > 1) text += fmt::format("_cluster{}", pass.cluster);
   if (kernel.scaled) text += "_scaled";
   return text;
 }

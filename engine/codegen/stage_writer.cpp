@@ -115,22 +115,24 @@ void write_work(const StageContext& context, const Item& item, int round) {
 
 // While this block computes, memory is idle unless it fetches the tile of the block that will take
 // this one's place, `ahead` blocks on.
-void write_prefetch(const StageContext& context, const Index& thread, const Index& block) {
+void write_prefetch(const StageContext& context, const Worker& worker, const Index& block) {
   const Kernel& kernel = context.kernel;
   Writer& writer = context.writer;
-  MappedStage copy = map_input_copy(kernel.geometry, kernel.pass);
+  Pass whole_tile = kernel.pass;
+  whole_tile.cluster = 1;
+  MappedStage copy = map_input_copy(kernel.geometry, whole_tile);
   std::erase_if(copy.order, [&](int index) { return copy.digits[index].extent == 1; });
   if (copy.order.empty()) return;
   Digit& fastest = copy.digits[copy.order.front()];
   fastest.in_weight = prefetch_bytes / kernel.geometry.in.bytes();
   fastest.extent = ceil_div(fastest.extent, fastest.in_weight);
-  copy.items = 1;
-  for (const Digit& digit : copy.digits) copy.items *= digit.extent;
+  copy.items = ceil_div(copy.tile_items(), kernel.pass.cluster);
+  copy.gathers = kernel.pass.cluster > 1;
   writer.line("// Prefetch");
   const Index next = writer.define("next", "block + ahead", 0, block.high);
   const auto scope = writer.when(writer.spell(next * kernel.pass.tile) + " < count");
   for (int round = 0; round < ceil_div(copy.items, kernel.pass.threads); ++round) {
-    const Item item(writer, kernel, copy, round, thread, &next);
+    const Item item(writer, kernel, copy, round, worker, &next);
     const auto guard = writer.when(item.guard());
     const std::string element =
         writer.element("in", item.sum({}, [](const Dim& dim) { return dim.in_stride; }));
@@ -148,31 +150,38 @@ bool needs_place(const StageContext& context) {
 
 }  // namespace
 
-void write_stage(const StageContext& context, const Index& thread, const Index& block) {
+void write_stage(const StageContext& context, const Worker& worker, const Index& block) {
   Writer& writer = context.writer;
   const MappedStage& stage = context.stage;
   const Kernel& kernel = context.kernel;
   const int rounds = static_cast<int>(ceil_div(stage.items, kernel.pass.threads));
   int together = stage.moves ? rounds : 1;
-  if (context.reads_global) {
+  if (context.reads_global || stage.gathers) {
     together = rounds_in_flight(context.device, kernel.geometry, stage, kernel.pass.threads,
                                 kernel.pass.resident);
   }
   writer.line("// Stage: {}", describe(context));
   const auto scope = writer.block();
+  for (int peer = 0; stage.gathers && peer < kernel.pass.cluster; ++peer) {
+    writer.line("const {0}* const peer{1} = FFTUNE_PEER({0}, memory, {1});", read_type(context),
+                peer);
+  }
   for (int first = 0; first < rounds; first += together) {
     const int end = std::min(rounds, first + together);
     std::vector<Item> items;
     for (int round = first; round < end; ++round) {
-      items.emplace_back(writer, kernel, stage, round, thread,
+      items.emplace_back(writer, kernel, stage, round, worker,
                          needs_place(context) ? &block : nullptr);
       write_reads(context, items.back(), round);
     }
     if (stage.moves) writer.line("FFTUNE_BARRIER();");
     for (int round = first; round < end; ++round) write_work(context, items[round - first], round);
   }
-  if (context.reads_global && kernel.pass.prefetch) write_prefetch(context, thread, block);
-  if (!context.writes_global) writer.line("FFTUNE_BARRIER();");
+  if (context.reads_global && kernel.pass.prefetch) write_prefetch(context, worker, block);
+  // No block of a cluster may end while another still reads its shared memory.
+  if (stage.gathers) writer.line("FFTUNE_CLUSTER_EXIT();");
+  if (context.writes_global) return;
+  writer.line("FFTUNE_{}BARRIER();", stage.publishes ? "CLUSTER_" : "");
 }
 
 }  // namespace fftune

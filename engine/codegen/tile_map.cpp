@@ -15,22 +15,24 @@ constexpr int transaction_bytes = 128;
 constexpr int64_t sampled_transactions = 6;
 
 /// The digits of a stretch of stages that transform factors `first` to `last`. The other factors
-/// are single digits.
+/// are single digits. In a cluster they are those of one block's part.
 std::vector<Digit> digits_of(const Geometry& geometry, const Pass& pass, int first, int last) {
   std::vector<Digit> digits;
   const int axes = static_cast<int>(geometry.axes.size());
   for (int axis = 0; axis < axes; ++axis) {
     const TileAxis& shape = geometry.axes[axis];
     const Factor& factor = pass.factors[axis];
+    const int parts = axis + 1 == axes ? pass.cluster : 1;
     if (axis < first || axis > last) {
-      digits.push_back({axis, axis < first ? shape.extent_out() : shape.extent_in()});
+      digits.push_back({axis, (axis < first ? shape.extent_out() : shape.extent_in()) / parts});
       continue;
     }
     int64_t before = 1;
     for (int i = 0; i < std::ssize(factor.radices); ++i) {
       const int64_t after = product(factor.radices) / (before * factor.radices[i]);
-      digits.push_back(
-          {axis, kept_values(shape, factor, i), after, convolves(factor.method) ? after : before});
+      const bool shared = i + 1 == std::ssize(factor.radices);
+      digits.push_back({axis, kept_values(shape, factor, i) / (shared ? parts : 1),
+                        shared ? after : after / parts, convolves(factor.method) ? after : before});
       before *= factor.radices[i];
     }
   }
@@ -90,6 +92,8 @@ class LayoutFinder {
 
   void add(const MappedStage& stage, bool writing) {
     if (!layout_.natural) {
+      // Another block's memory is read in sectors, so there neighbouring threads need neighbours.
+      if (stage.gathers) problem_.orders.clear();
       problem_.orders.push_back(stage.order);
       problem_.orders.back().push_back(stage.active);
     }
@@ -182,6 +186,12 @@ int64_t MappedStage::weight(int index, bool writing) const {
   const Digit& other = digits[index];
   const bool done = other.axis < factor || (other.axis == factor && writing);
   return done ? other.out_weight : other.in_weight;
+}
+
+int64_t MappedStage::tile_items() const {
+  int64_t count = 1;
+  for (const int index : order) count *= digits[index].extent;
+  return count;
 }
 
 TileMap map_tile(const DeviceInfo& device, const Geometry& geometry, const Pass& pass) {

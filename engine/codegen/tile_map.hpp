@@ -35,6 +35,8 @@ struct MappedStage : Stage {
   /// What a digit other than the active one adds to the index along its axis, as the stage reads
   /// or as it writes.
   [[nodiscard]] int64_t weight(int index, bool writing) const;
+  /// The items that its digits count: in the last stage of a cluster, those of all blocks.
+  [[nodiscard]] int64_t tile_items() const;
 };
 
 struct TileMap {

@@ -55,9 +55,12 @@ std::string describe_pass(const Launch& launch) {
   for (size_t i = 0; i < kernel.pass.factors.size(); ++i) {
     factors.push_back(describe_factor(kernel.pass.factors[i], kernel.geometry.axes[i]));
   }
-  return fmt::format("{} to {}, {}; {} at a time in a block of {} threads",
-                     name(launch.scheduled.from.memory), name(launch.scheduled.to.memory),
-                     fmt::join(factors, ", then "), kernel.pass.tile, kernel.pass.threads);
+  return fmt::format(
+      "{} to {}, {}; {} at a time in {} of {} threads", name(launch.scheduled.from.memory),
+      name(launch.scheduled.to.memory), fmt::join(factors, ", then "), kernel.pass.tile,
+      kernel.pass.cluster > 1 ? fmt::format("a cluster of {} blocks", kernel.pass.cluster)
+                              : "a block",
+      kernel.pass.threads);
 }
 
 std::string describe_passes(const Program& program) {

@@ -66,7 +66,8 @@ Arguments Executable::arguments(const Step& step, const Buffers& buffers) const 
           .output = address(step.launch->scheduled.to),
           .tables = step.tables.get(),
           .count = static_cast<int>(step.launch->lines),
-          .ahead = step.resident * program_.device.multiprocessors};
+          .ahead = step.resident * program_.device.multiprocessors /
+                   step.launch->generated.source.cluster};
 }
 
 void Executable::run(const Buffers& buffers, Direction direction, double scale, Stream stream,

@@ -16,7 +16,8 @@ bool fits_grid(const Schedule& schedule) {
   return std::all_of(schedule.passes.begin(), schedule.passes.end(), [](const ScheduledPass& pass) {
     const int64_t lines = pass.kernel.geometry.line_count();
     return lines <= max_lines_per_launch - pass.kernel.pass.tile &&
-           ceil_div(lines, pass.kernel.pass.tile) * pass.kernel.pass.threads <=
+           ceil_div(lines, pass.kernel.pass.tile) * pass.kernel.pass.cluster *
+                   pass.kernel.pass.threads <=
                max_threads_per_launch;
   });
 }
@@ -77,7 +78,8 @@ Program make_program(const DeviceInfo& device, const Problem& problem, const Rec
     for (const ScheduledPass& pass : schedule.passes) {
       const int64_t lines = pass.kernel.geometry.line_count();
       chunks.launches.push_back(
-          {pass, generate(device, pass.kernel), lines, ceil_div(lines, pass.kernel.pass.tile)});
+          {pass, generate(device, pass.kernel), lines,
+           ceil_div(lines, pass.kernel.pass.tile) * pass.kernel.pass.cluster});
     }
   };
   const int64_t chunk = chunk_size(problem, recipe, work_limit);

@@ -15,7 +15,6 @@ namespace {
 constexpr size_t executables_kept = 128;
 /// An executable with larger tables gives its device memory back when its last plan goes.
 constexpr size_t kept_table_bytes = 1 << 20;
-constexpr int work_area_alignment = 16;
 
 /// Both directions share one executable.
 std::shared_ptr<const Executable> shared_executable(Device& device, Problem problem,
@@ -36,14 +35,14 @@ std::shared_ptr<const Executable> shared_executable(Device& device, Problem prob
   return executable;
 }
 
+}  // namespace
+
 void check_pointer(const void* pointer, int alignment, Errc code, const char* name) {
   if (pointer == nullptr) throw Error(code, fmt::format("the {} is null", name));
   if (reinterpret_cast<std::uintptr_t>(pointer) % alignment != 0) {
     throw Error(code, fmt::format("the {} is not aligned to {} bytes", name, alignment));
   }
 }
-
-}  // namespace
 
 Transform::Transform(Device& device, const Problem& problem, double scale, size_t work_limit)
     : problem_(problem),

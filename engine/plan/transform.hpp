@@ -6,6 +6,11 @@
 
 namespace fftune {
 
+inline constexpr int work_area_alignment = 16;
+
+/// Throws `code` if the pointer is null or misaligned.
+void check_pointer(const void* pointer, int alignment, Errc code, const char* name);
+
 class Transform {
  public:
   /// The problem must be canonical.

@@ -14,6 +14,7 @@ struct Room {
   int64_t tile_values;  ///< The complex numbers that shared memory holds.
   int value_words;      ///< The registers that one takes.
   int breadth;          ///< About how many offers are wanted.
+  int cluster = 1;      ///< The blocks whose shared memory a tile can take together.
 };
 
 /// The factors of an axis, without radices. The planner deals them out to passes.

@@ -71,15 +71,11 @@ std::string read_one(Opened& opened, const std::string& path, db::Access access,
   }
 }
 
-Catalog& the_catalog() {
-  static auto* const state = new Catalog;  // Never destroyed: a plan may be made after main().
-  return *state;
-}
-
 /// Calls `each` with every database's slot, path and access, and returns what it says of them.
-template <class Each>
-std::vector<std::string> for_each_database(const Each& each, bool snapshots_only = false) {
-  Catalog* const state = &the_catalog();
+std::vector<std::string> for_each_database(
+    const std::function<std::string(Opened&, const std::string&, db::Access)>& each,
+    bool snapshots_only = false) {
+  static auto* const state = new Catalog;  // Never destroyed: a plan may be made after main().
   const std::lock_guard lock(state->mutex);
   std::vector<std::string> outcomes;
   const auto read = [&](const std::string& path, db::Access access) {

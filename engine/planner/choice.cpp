@@ -92,19 +92,14 @@ bool suits_batch(const DeviceInfo& device, const Problem& problem, const Choice&
                  size_t work_limit) {
   const auto fills_device = [&](int64_t batch) {
     const Kernel first = make_schedule(problem, choice.recipe, batch).passes.front().kernel;
-    const int64_t blocks = ceil_div(first.geometry.line_count(), first.pass.tile);
+    const int64_t blocks =
+        ceil_div(first.geometry.line_count(), first.pass.tile) * first.pass.cluster;
     return blocks > int64_t{waves_to_fill} * (device.multiprocessors - 1);
   };
-  const auto modelled = [&](const Recipe& recipe) {
-    double seconds = 0;
-    for (const ScheduledPass& pass : make_schedule(problem, recipe).passes) {
-      seconds += estimate(device, pass.kernel.geometry, pass.kernel.pass).seconds;
-    }
-    return seconds;
-  };
   return fills_device(problem.batch) == fills_device(parse_problem(choice.result->problem).batch) ||
-         modelled(choice.recipe) <
-             model_margin * modelled(remembered_default(device, problem, work_limit));
+         estimate_seconds(device, problem, choice.recipe) <
+             model_margin *
+                 estimate_seconds(device, problem, remembered_default(device, problem, work_limit));
 }
 
 Choice look_up(const DeviceInfo& device, const Problem& problem, const std::string& token,

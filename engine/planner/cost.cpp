@@ -11,6 +11,7 @@
 #include "engine/codegen/butterfly.hpp"
 #include "engine/problem/integers.hpp"
 #include "engine/recipe/rules.hpp"
+#include "engine/recipe/schedule.hpp"
 
 namespace fftune {
 namespace {
@@ -44,6 +45,8 @@ int64_t run_bytes(const Geometry& geometry, const Pass& pass, bool output, bool 
       const TileAxis& axis = geometry.axes[i];
       if (stride(axis.dim) != run) continue;
       const Factor& factor = pass.factors[i];
+      const bool parted = !output && pass.cluster > 1 && i + 1 == geometry.axes.size();
+      if (lanes && parted) return run * bytes * factor.radices.back() / pass.cluster;
       if (lanes && i == active) {
         if (factor.method == Method::rader) return run * bytes;
         if (factor.radices.size() > 1 && run == 1 &&
@@ -79,7 +82,7 @@ bool is_misaligned(const Geometry& geometry, bool output, int64_t run) {
 }
 
 struct Traffic {
-  double bytes;       ///< Of one tile.
+  double bytes;       ///< Of one block.
   double memory;      ///< The same, weighted for what short runs waste.
   double wavefronts;  ///< Cycles of the load-store unit.
 };
@@ -87,7 +90,7 @@ struct Traffic {
 Traffic traffic(const CostModel& m, const DeviceInfo& device, const Geometry& geometry,
                 const Pass& pass, bool output) {
   const int element = (output ? geometry.out : geometry.in).bytes();
-  double bytes = static_cast<double>(pass.tile) * element;
+  double bytes = static_cast<double>(pass.tile) * element / pass.cluster;
   for (const TileAxis& axis : geometry.axes) {
     bytes *= static_cast<double>(output ? axis.extent_out() : axis.extent_in());
   }
@@ -110,6 +113,7 @@ Traffic traffic(const CostModel& m, const DeviceInfo& device, const Geometry& ge
                           200 / (lanes * lanes)
                     : (ragged ? m.ragged_load : 0) / access + m.short_load / lanes;
   }
+  if (!output && pass.cluster > 1) waste += m.cluster_run / lanes;
   const double access = std::min<double>(line_bytes, device.warp_size * element);
   return {bytes, bytes * (1 + waste),
           m.global_wavefront * bytes / std::min(access, lanes) *
@@ -186,6 +190,7 @@ BlockWork block_work(const CostModel& m, const DeviceInfo& device, const Geometr
       if (factor.method == Method::rader && (stage.opens || stage.closes))
         conflicts += m.gather_conflicts;
     }
+    if (stage.gathers) conflicts += m.remote * (1 - 1.0 / pass.cluster);
     block.shared +=
         warps * per_value * (exchanges * work.values * conflicts + m.table_load * work.loads);
     block.code +=
@@ -229,7 +234,10 @@ Estimate estimate(const DeviceInfo& device, const Geometry& geometry, const Pass
   const int cap = register_cap(device, pass.threads, pass.resident);
   const int resident = std::max(
       1, resident_blocks(device, pass.threads, std::min<int64_t>(cap, needed + needed / 3), dense));
-  const int64_t each = ceil_div(ceil_div(geometry.line_count(), pass.tile), device.multiprocessors);
+  const double usable = pass.cluster > 1 ? 1 - m.cluster_fit * pass.cluster / resident : 1;
+  const int64_t each =
+      ceil_div(ceil_div(geometry.line_count(), pass.tile) * pass.cluster,
+               std::max<int64_t>(1, std::llround(usable * device.multiprocessors)));
 
   const Traffic in = traffic(m, device, geometry, pass, false);
   const Traffic out = traffic(m, device, geometry, pass, true);
@@ -251,24 +259,33 @@ Estimate estimate(const DeviceInfo& device, const Geometry& geometry, const Pass
   const double alone =
       m.block_latency + (load_waits - 1) * m.load_latency +
       std::max(core, m.dependent_issue * block.code) + m.barrier * block.barriers +
+      (pass.cluster > 1 ? 2 * m.cluster_barrier : 0) +
       ((pass.prefetch ? m.prefetched_load : m.load) * in.memory + m.store * out.memory) /
           line_bytes;
 
-  const double tiles = static_cast<double>(geometry.line_count()) / pass.tile;
-  const bool cached = tiles * (in.bytes + out.bytes) < 0.5 * static_cast<double>(device.l2_bytes);
+  const double blocks = static_cast<double>(geometry.line_count()) / pass.tile * pass.cluster;
+  const bool cached = blocks * (in.bytes + out.bytes) < 0.5 * static_cast<double>(device.l2_bytes);
   // Prefetched tiles compete for the L2 cache, and long bursts from one thread disturb the order of
   // accesses.
   const double ahead = pass.prefetch ? in.bytes * resident * device.multiprocessors /
                                            static_cast<double>(device.l2_bytes)
                                      : 0;
   const double burst = (in.bytes + out.bytes) / (line_bytes * pass.threads);
-  const double memory = tiles * (in.memory + out.memory) * (cached ? m.cached_traffic : 1) *
+  const double memory = blocks * (in.memory + out.memory) * (cached ? m.cached_traffic : 1) *
                         (1 + m.prefetch_crowding * ahead * ahead + m.burst * burst) /
                         (m.bandwidth * device.bytes_per_second);
   const double seconds =
       soft_maximum(memory, static_cast<double>(each) * core / device.clock_hz,
                    static_cast<double>(ceil_div(each, resident)) * alone / device.clock_hz);
   return {m.launch_microseconds * 1e-6 + seconds * (1 + spilled), resident};
+}
+
+double estimate_seconds(const DeviceInfo& device, const Problem& problem, const Recipe& recipe) {
+  double seconds = 0;
+  for (const ScheduledPass& pass : make_schedule(problem, recipe).passes) {
+    seconds += estimate(device, pass.kernel.geometry, pass.kernel.pass).seconds;
+  }
+  return seconds;
 }
 
 }  // namespace fftune

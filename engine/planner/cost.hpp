@@ -25,4 +25,7 @@ struct Estimate {
 Estimate estimate(const DeviceInfo& device, const Geometry& geometry, const Pass& pass,
                   const CostModel& model = {});
 
+/// All the passes of a valid recipe.
+double estimate_seconds(const DeviceInfo& device, const Problem& problem, const Recipe& recipe);
+
 }  // namespace fftune

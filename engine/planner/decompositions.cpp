@@ -19,6 +19,8 @@ constexpr size_t refined_decompositions = 3;
 constexpr double work_area_handicap = 1.05;
 /// A real axis keeps little more than half of its values.
 constexpr double real_share = 0.55;
+/// What a pass over a cluster costs more, in trips through memory.
+constexpr double cluster_handicap = 0.2;
 
 /// A factor, and the shared memory that it takes in complex values.
 struct Piece {
@@ -38,6 +40,15 @@ struct Grouping {
   double cost;
 };
 
+/// The values that a tile which ends with this piece can have, in a cluster if one can share it.
+double capacity(const Problem& problem, const Piece& last, const Room& room) {
+  int blocks = room.cluster;
+  while (last.length % blocks != 0) --blocks;
+  const bool ends_real = problem.type == Type::c2r && last.axis + 1 == std::ssize(problem.lengths);
+  if (last.lone || ends_real || largest_prime_factor(last.length) > max_radix) blocks = 1;
+  return static_cast<double>(room.tile_values * blocks);
+}
+
 std::vector<Pieces> axis_ways(const Problem& problem, int axis, const Room& room) {
   const int64_t length = problem.lengths[axis];
   const bool real = problem.type != Type::c2c && axis + 1 == std::ssize(problem.lengths);
@@ -48,9 +59,9 @@ std::vector<Pieces> axis_ways(const Problem& problem, int axis, const Room& room
                  static_cast<double>(values) * (halved ? real_share : 1), lone};
   };
   std::vector<Pieces> ways;
-  if (length <= 2 * room.tile_values) {
+  if (length <= 2 * room.tile_values * room.cluster) {
     const Piece whole = piece({axis, length}, false);
-    if (whole.footprint <= static_cast<double>(room.tile_values)) ways.push_back({whole});
+    if (whole.footprint <= capacity(problem, whole, room)) ways.push_back({whole});
   }
   for (const Algorithm* algorithm : algorithms) {
     if (algorithm->splits == nullptr) continue;
@@ -89,13 +100,17 @@ double rough_cost(const Problem& problem, const Pieces& pieces, size_t begin, si
     rows = rows || (piece.axis + 1 == std::ssize(problem.lengths) &&
                     (whole || piece.method == Method::conv_middle));
   }
-  const double width = static_cast<double>(room.tile_values) / values;
+  const bool clustered = values > static_cast<double>(room.tile_values);
+  const double width = (clustered ? capacity(problem, pieces[end - 1], room)
+                                  : static_cast<double>(room.tile_values)) /
+                       values;
   if (width < 1 || end - begin > max_factors) return -1;
   const double row_bytes = 4.0 * room.value_words;
   const double wanted_width = rows ? 1 : std::min(width, 128 / row_bytes);
   const double narrow = rows ? 0 : 24 / (wanted_width * row_bytes) - 24.0 / 128;
   const double padding = spans_passes(pieces[begin].method) ? 1.8 : 1;
-  return padding * (1 + narrow + 0.4 * wanted_width / width + 0.0012 * arithmetic * arithmetic);
+  return padding * (1 + narrow + (clustered ? cluster_handicap : 0) + 0.4 * wanted_width / width +
+                    0.0012 * arithmetic * arithmetic);
 }
 
 void add_groupings(const Problem& problem, const Pieces& pieces, const Room& room, size_t begin,
@@ -120,7 +135,8 @@ std::vector<Pieces> piece_sequences(const Problem& problem, const Room& room) {
   for (int step = 0; step < rank; ++step) {
     std::vector<Pieces> ways =
         axis_ways(problem, problem.type == Type::c2r ? step : rank - 1 - step, room);
-    const bool optional = !ways.empty() && ways.front().size() == 1;
+    const bool optional = !ways.empty() && ways.front().size() == 1 &&
+                          ways.front()[0].footprint <= static_cast<double>(room.tile_values);
     if (!optional && rank > 1) {
       keep_cheapest(ways, 12, [&](const Pieces& way) {
         double cost = 0;
@@ -193,9 +209,9 @@ std::vector<Decomposition> decompositions(const DeviceInfo& device, const Proble
   const bool small = input_array(problem).elements() < room.tile_values * device.multiprocessors;
   std::vector<Decomposition> found;
   std::map<int, int> by_pass_count;
-  double reach = 0;
+  double reach = INFINITY;
   for (const Grouping& grouping : groupings) {
-    if (!found.empty() && grouping.cost > reach) break;
+    if (grouping.cost > reach) break;
     int& taken = by_pass_count[std::popcount(grouping.cuts)];
     if (taken == breadth) continue;
     Decomposition decomposition{outline_of(grouping), {}, 0};
@@ -205,7 +221,10 @@ std::vector<Decomposition> decompositions(const DeviceInfo& device, const Proble
       continue;
     }
     if (!fill_passes(device, decomposition, 1)) continue;
-    if (found.empty()) reach = grouping.cost + (small ? 1.3 : 0.8);
+    // The rough cost of a cluster is too unsure to rule out the best way without one.
+    const bool clustered = std::ranges::any_of(decomposition.recipe.passes,
+                                               [](const Pass& pass) { return pass.cluster > 1; });
+    if (!clustered) reach = std::min(reach, grouping.cost + (small ? 1.3 : 0.8));
     found.push_back(std::move(decomposition));
     ++taken;
   }

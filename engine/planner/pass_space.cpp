@@ -13,6 +13,7 @@ constexpr int widest_tile = 1024;
 constexpr int64_t ample_tile_bytes = 24 << 10;
 constexpr int64_t ample_run_bytes = 256;
 constexpr int64_t least_tile_bytes = 2 << 10;
+constexpr int64_t least_cluster_part_bytes = 24 << 10;
 /// From this breadth on, tiles that are no power of two are offered too.
 constexpr int tuning_breadth = 8;
 /// A kernel shorter than this gains from overlapping its launch with the previous one.
@@ -104,6 +105,23 @@ bool staging_may_pay(const Geometry& geometry, const Pass& pass, bool output) {
          2 * lanes <= tile_run_bytes(geometry, pass, output);
 }
 
+/// A cluster is offered where one block cannot hold the tile, or would have a multiprocessor to
+/// itself.
+std::vector<int> cluster_sizes(const DeviceInfo& device, const Geometry& geometry, Pass pass) {
+  pass.cluster = 1;
+  const int64_t bytes = dense_shared_bytes(geometry, pass, outline(geometry, pass));
+  std::vector<int> sizes{1};
+  if (2 * bytes <= device.shared_per_block) return sizes;
+  for (int size = 2; size <= device.blocks_per_cluster; ++size) {
+    if (pass.factors.back().radices.back() % size == 0 &&
+        bytes <= size * int64_t{device.shared_per_block} &&
+        bytes >= size * least_cluster_part_bytes) {
+      sizes.push_back(size);
+    }
+  }
+  return sizes;
+}
+
 class Enumerator {
  public:
   Enumerator(const DeviceInfo& device, const Geometry& geometry, int breadth,
@@ -117,7 +135,7 @@ class Enumerator {
     for (pass.tile = 1; pass.tile <= widest_tile; pass.tile = next_tile(pass.tile)) {
       const bool plenty = lines >= int64_t{8} * pass.tile * device_.multiprocessors;
       if (plenty && line_bytes * pass.tile < least_tile_bytes && pass.tile < widest_tile) continue;
-      if (!add_stagings(pass) || pass.tile >= lines) break;
+      if (!add_clusters(pass) || pass.tile >= lines) break;
       if (line_bytes * pass.tile >= ample_tile_bytes &&
           tile_run_bytes(geometry_, pass, false) >= ample_run_bytes &&
           tile_run_bytes(geometry_, pass, true) >= ample_run_bytes) {
@@ -135,16 +153,23 @@ class Enumerator {
   }
 
   /// False if the tile is too large to be worth widening.
-  bool add_stagings(Pass& pass) {
+  bool add_clusters(Pass pass) {
     const size_t before = options.size();
+    for (const int cluster : cluster_sizes(device_, geometry_, pass)) {
+      pass.cluster = cluster;
+      add_stagings(pass);
+    }
+    return options.size() > before;
+  }
+
+  void add_stagings(Pass& pass) {
     const int loads = staging_may_pay(geometry_, pass, false) ? 2 : 1;
-    const int stores = staging_may_pay(geometry_, pass, true) ? 2 : 1;
+    const int stores = pass.cluster == 1 && staging_may_pay(geometry_, pass, true) ? 2 : 1;
     for (int staging = 0; staging < loads * stores; ++staging) {
       pass.staged_load = staging % loads != 0;
       pass.staged_store = staging / loads != 0;
       add_threads(pass);
     }
-    return options.size() > before;
   }
 
   void add_threads(Pass& pass) {
@@ -188,14 +213,14 @@ void prefetch_if_faster(const DeviceInfo& device, const Geometry& geometry, Pass
   if (seconds < 0.99 * option.seconds) option = {pass, seconds};
 }
 
-/// The pass with another tile, and as many values for each thread as before.
+/// The pass with another tile or cluster, and as many values for each thread as before.
 Pass reshaped(const DeviceInfo& device, const Geometry& geometry, const Pass& old, Pass pass) {
-  const int64_t ideal = int64_t{old.threads} * pass.tile / old.tile;
+  const int64_t ideal = int64_t{old.threads} * pass.tile * old.cluster / (old.tile * pass.cluster);
   const std::vector<int> counts = thread_counts(device, outline(geometry, pass), 4);
   pass.threads = *std::min_element(counts.begin(), counts.end(), [&](int a, int b) {
     return std::abs(a - ideal) < std::abs(b - ideal);
   });
-  if (pass.tile != old.tile) pass.resident = old.resident * old.tile / pass.tile;
+  pass.resident = old.resident * old.tile * pass.cluster / (pass.tile * old.cluster);
   return pass;
 }
 
@@ -203,7 +228,7 @@ Pass reshaped(const DeviceInfo& device, const Geometry& geometry, const Pass& ol
 
 Room room_of(const DeviceInfo& device, Precision precision, int breadth) {
   const int bytes = Element{arithmetic(precision), false}.bytes();
-  return {device.shared_per_block / bytes, bytes / 4, breadth};
+  return {device.shared_per_block / bytes, bytes / 4, breadth, device.blocks_per_cluster};
 }
 
 std::vector<PassOption> pass_options(const DeviceInfo& device, const Geometry& geometry,
@@ -257,6 +282,10 @@ std::vector<Pass> neighbours(const DeviceInfo& device, const Geometry& geometry,
   }
   if (device.launches_early && guess.seconds < 4 * brief_seconds) {
     add(with(&Pass::early_launch, !pass.early_launch));
+  }
+  for (const int cluster : cluster_sizes(device, geometry, pass)) {
+    if (cluster != pass.cluster)
+      add(reshaped(device, geometry, pass, with(&Pass::cluster, cluster)));
   }
   const int step = std::max(1, pass.tile / 4);
   for (const int tile : {pass.tile * 2, pass.tile / 2, pass.tile + step, pass.tile - step}) {

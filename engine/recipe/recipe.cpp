@@ -110,6 +110,7 @@ Pass read_pass(const json& value) {
   pass.prefetch = fields.flag("prefetch");
   pass.early_launch = fields.flag("early_launch");
   pass.resident = fields.number("resident", 0, 64, 0);
+  pass.cluster = fields.number("cluster", 1, max_cluster, 1);
   fields.finish();
   return pass;
 }
@@ -148,6 +149,7 @@ std::string to_json(const Pass& pass) {
   if (pass.prefetch) text += R"(,"prefetch":true)";
   if (pass.early_launch) text += R"(,"early_launch":true)";
   if (pass.resident != 0) text += fmt::format(R"(,"resident":{})", pass.resident);
+  if (pass.cluster != 1) text += fmt::format(R"(,"cluster":{})", pass.cluster);
   return text + "}";
 }
 
@@ -179,11 +181,12 @@ std::string summary(const Recipe& recipe) {
                                     plain ? "" : " ", fmt::join(factor.radices, "*")));
     }
     passes.push_back(fmt::format(
-        "{} tile {} threads {} {} {}{}{}{}{}{}", fmt::join(factors, " x "), pass.tile, pass.threads,
-        name(pass.exchange), name(pass.twiddles), pass.staged_load ? " staged_load" : "",
-        pass.staged_store ? " staged_store" : "", pass.prefetch ? " prefetch" : "",
-        pass.early_launch ? " early_launch" : "",
-        pass.resident != 0 ? fmt::format(" resident {}", pass.resident) : ""));
+        "{} tile {} threads {} {} {}{}{}{}{}{}{}", fmt::join(factors, " x "), pass.tile,
+        pass.threads, name(pass.exchange), name(pass.twiddles),
+        pass.staged_load ? " staged_load" : "", pass.staged_store ? " staged_store" : "",
+        pass.prefetch ? " prefetch" : "", pass.early_launch ? " early_launch" : "",
+        pass.resident != 0 ? fmt::format(" resident {}", pass.resident) : "",
+        pass.cluster != 1 ? fmt::format(" cluster {}", pass.cluster) : ""));
   }
   return fmt::format("{}", fmt::join(passes, " | "));
 }

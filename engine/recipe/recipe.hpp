@@ -16,6 +16,7 @@ using std::int64_t;
 inline constexpr int max_radix = 64;
 inline constexpr int max_radices = 8;
 inline constexpr int max_factors = 4;
+inline constexpr int max_cluster = 16;
 inline constexpr int max_passes = 24;
 
 enum class Method {
@@ -59,6 +60,9 @@ struct Pass {
   bool prefetch = false;      ///< Ask the L2 cache for the tile that this multiprocessor gets next.
   bool early_launch = false;  ///< Start while the stream's previous kernel ends, and wait for it.
   int resident = 0;           ///< Cap registers so that this many blocks fit. 0: no cap.
+  /// Blocks that share the tile, each holding an equal range of the last radix's digit. The last
+  /// stage reads the others' shared memory.
+  int cluster = 1;
 
   bool operator==(const Pass&) const = default;
 };

@@ -116,7 +116,24 @@ Violation device_has_the_knobs(const PassFacts& f) {
   if (f.pass.resident != 0 && !f.device.caps_registers) {
     return "device_has_the_knobs: no register cap";
   }
+  if (f.pass.cluster > f.device.blocks_per_cluster) {
+    return "device_has_the_knobs: no clusters of that size";
+  }
   return {};
+}
+
+Violation cluster_shares_the_last_radix(const PassFacts& f) {
+  if (f.pass.cluster == 1) return {};
+  const Factor& last = f.pass.factors.back();
+  const TileAxis& axis = f.geometry.axes.back();
+  const bool halved =
+      axis.half_in != Half::no || (axis.half_out != Half::no && last.radices.size() == 1);
+  if (last.method == Method::direct && last.radices.back() % f.pass.cluster == 0 && !halved &&
+      f.geometry.whole.length == 0 && !f.pass.staged_store && f.stages.size() > 1) {
+    return {};
+  }
+  return "cluster_shares_the_last_radix: it must divide a complex butterfly that follows another "
+         "stage and is stored directly";
 }
 
 Violation resident_blocks_fit(const PassFacts& f) {
@@ -126,9 +143,10 @@ Violation resident_blocks_fit(const PassFacts& f) {
   return fmt::format("resident_blocks_fit: {} asked for, and {} fit", f.pass.resident, fit);
 }
 
-constexpr std::array pass_rules{threads_fit_block,          tile_fits_shared_memory,
-                                work_per_thread_is_bounded, whole_axis_is_accessed_directly,
-                                device_has_the_knobs,       resident_blocks_fit};
+constexpr std::array pass_rules{
+    threads_fit_block,          cluster_shares_the_last_radix,   tile_fits_shared_memory,
+    work_per_thread_is_bounded, whole_axis_is_accessed_directly, device_has_the_knobs,
+    resident_blocks_fit};
 
 }  // namespace
 

@@ -72,6 +72,13 @@ Stages outline(const Geometry& geometry, const Pass& pass) {
     stages.push_back({.items = transforms_in_tile(geometry, pass, factors)});
   }
   stages.back().exchange_bytes = 0;
+  if (pass.cluster > 1 && stages.size() > 1) {
+    stages.back().gathers = stages[stages.size() - 2].publishes = true;
+  }
+  for (Stage& stage : stages) {
+    stage.items = ceil_div(stage.items, pass.cluster);
+    stage.exchange_bytes /= pass.cluster;
+  }
   for (size_t i = 1; i + 1 < stages.size(); ++i) {
     stages[i].moves = pass.exchange == Exchange::reorder || stages[i - 1].natural_after ||
                       stages[i].natural_after;
@@ -85,7 +92,7 @@ int64_t rader_bytes(const Geometry& geometry, const Pass& pass) {
     if (pass.factors[i].method != Method::rader) continue;
     terms = std::max(terms, transforms_in_tile(geometry, pass, i));
   }
-  return terms * geometry.complex_bytes();
+  return terms / pass.cluster * geometry.complex_bytes();
 }
 
 int64_t dense_shared_bytes(const Geometry& geometry, const Pass& pass, const Stages& stages) {

@@ -12,7 +12,7 @@ struct Stage {
   int factor = -1;  ///< -1: a copy between global and shared memory.
   int digit = 0;    ///< Which of the factor's radices.
   int radix = 1;
-  int64_t items = 0;
+  int64_t items = 0;      ///< Of one block.
   bool opens = false;     ///< The factor's first stage.
   bool closes = false;    ///< Its last.
   bool turns = false;     ///< The middle of a convolution: butterfly, product, butterfly.
@@ -21,6 +21,9 @@ struct Stage {
   bool natural_after = false;
   /// It writes other addresses of shared memory than it read, so all reads must finish first.
   bool moves = false;
+  /// The last stage of a cluster. Its items are dealt out to the blocks, the last perhaps short.
+  bool gathers = false;
+  bool publishes = false;      ///< The stage before that one.
   int64_t exchange_bytes = 0;  ///< What it writes to shared memory, unpadded.
 };
 

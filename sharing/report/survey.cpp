@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "db/scan.hpp"
+#include "engine/distributed/strategy.hpp"
 
 namespace fftune::sharing {
 
@@ -28,6 +29,7 @@ Survey survey_databases(const std::vector<std::filesystem::path>& databases) {
   std::map<std::pair<std::string, std::string>, Known> known;
   for (const std::filesystem::path& path : databases) {
     read_database(path, survey.findings, [&](const db::Result& result) {
+      if (distributed::is_strategy_key(result.problem)) return;
       known[{result.device, result.problem}].results.push_back(result);
     });
   }

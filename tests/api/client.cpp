@@ -65,7 +65,7 @@ void mistakes() {
   require(hipfftPlanMany(&plan, 1, &n, &n, 1, 8, &n, 1, 5, HIPFFT_R2C, 2) == HIPFFT_SUCCESS);
   require(hipfftXtExec(plan, data.data(), data.data(), HIPFFT_FORWARD) == HIPFFT_INVALID_VALUE);
   require(hipfftXtSetCallback(plan, nullptr, HIPFFT_CB_LD_REAL, nullptr) == HIPFFT_NOT_SUPPORTED);
-  require(hipfftXtSetGPUs(plan, 1, &n) == HIPFFT_NOT_SUPPORTED);
+  require(hipfftXtSetGPUs(plan, 1, &n) == HIPFFT_INVALID_PLAN);
 }
 
 /// Made before anything of the library's, and so destroyed after it.

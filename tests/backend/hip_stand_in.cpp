@@ -102,6 +102,33 @@ hipError_t hipMemcpyAsync(void* to, const void* from, size_t size, hipMemcpyKind
   return hip_call(__func__, 0, [&] { std::memcpy(to, from, size); });
 }
 
+hipError_t hipHostMalloc(void** memory, size_t size, unsigned /*flags*/) {
+  return hip_call(__func__, 1, [&] { *memory = std::malloc(size); });
+}
+hipError_t hipHostFree(void* memory) {
+  return hip_call(__func__, -1, [&] { std::free(memory); });
+}
+
+hipError_t hipMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                            size_t width, size_t height, hipMemcpyKind /*kind*/,
+                            hipStream_t /*stream*/) {
+  if (width > to_pitch || width > from_pitch) return hipErrorInvalidPitchValue;
+  return hip_call(__func__, 0, [&] {
+    for (size_t row = 0; row < height; ++row) {
+      std::memcpy(static_cast<char*>(to) + row * to_pitch,
+                  static_cast<const char*>(from) + row * from_pitch, width);
+    }
+  });
+}
+
+hipError_t hipDeviceEnablePeerAccess(int /*peer*/, unsigned /*flags*/) {
+  return hip_call(__func__, 0, [] {});
+}
+
+hipError_t hipStreamWaitEvent(hipStream_t /*stream*/, hipEvent_t /*event*/, unsigned /*flags*/) {
+  return hip_call(__func__, 0, [] {});
+}
+
 hipError_t hipMemsetAsync(void* to, int value, size_t size, hipStream_t /*stream*/) {
   return hip_call(__func__, 0, [&] { std::memset(to, value, size); });
 }

@@ -54,7 +54,7 @@ TEST(Recipe, TakesNoTextAndNoUnknownField) {
   EXPECT_THAT(refusal("[8]", R"(["8); abort("])"), HasSubstr("a radix must be a whole number"));
   EXPECT_THAT(refusal("[8]", "[65]"), HasSubstr("from 1 to 64"));
   EXPECT_THAT(refusal("direct", "#include"), HasSubstr("method must be one of"));
-  EXPECT_THAT(refusal("\"tile\"", "\"cluster\":2,\"tile\""), HasSubstr("unknown field 'cluster'"));
+  EXPECT_THAT(refusal("\"tile\"", "\"colour\":2,\"tile\""), HasSubstr("unknown field 'colour'"));
   EXPECT_THAT(refusal("[8]", std::string(5000, '[')), HasSubstr("nested too deeply"));
   EXPECT_THAT(refusal("]}", ""), HasSubstr("not JSON"));
 }

@@ -99,6 +99,8 @@ bool choose_knobs(Random& random, const DeviceInfo& device, const Geometry& geom
     pass.staged_store = chance(random, 4);
     pass.prefetch = device.prefetches && chance(random, 4);
     pass.early_launch = device.launches_early && chance(random, 2);
+    pass.cluster =
+        chance(random, 2) ? 1 : static_cast<int>(between(random, 1, device.blocks_per_cluster));
     const Stages stages = outline(geometry, pass);
     const int64_t items = stages[between(random, 0, std::ssize(stages) - 1)].items;
     pass.threads = static_cast<int>(std::min<int64_t>(

@@ -40,7 +40,7 @@ std::vector<PassSample> every_kind_of_pass(const DeviceInfo& device) {
   const auto sample = [](const char* kind, const char* token, Recipe recipe) {
     return PassSample{kind, parse_problem(token), std::move(recipe)};
   };
-  return {
+  std::vector<PassSample> samples{
       sample("rows", "c2c:f32:512:b5", {{one({0, 512, direct, {8, 8, 8}}, 2, 128)}}),
       sample("knobs", "c2c:f64:360:b7:inverse", {{knobs}}),
       sample("staged f16", "c2c:f16:17:b70", {{staged(one({0, 17, direct, {17}}, 64, 64))}}),
@@ -64,6 +64,18 @@ std::vector<PassSample> every_kind_of_pass(const DeviceInfo& device) {
       sample("long convolution", "c2c:f32:139:b3", convolution()),
       sample("long real convolution", "c2r:f32:139:b3", convolution()),
   };
+  if (device.blocks_per_cluster == 1) return samples;
+  const auto shared_by = [&](int blocks, Pass pass) {
+    pass.cluster = blocks;
+    pass.prefetch = device.prefetches;
+    return Recipe{{std::move(pass)}};
+  };
+  samples.push_back(sample("cluster", "c2c:f32:960:b5:inplace",
+                           shared_by(4, one({0, 960, direct, {6, 10, 16}}, 2, 64))));
+  samples.push_back(
+      sample("plane in a cluster", "r2c:f64:30x20:b3",
+             shared_by(3, {{{1, 20, direct, {4, 5}}, {0, 30, direct, {5, 6}}}, 1, 40})));
+  return samples;
 }
 
 }  // namespace fftune::test

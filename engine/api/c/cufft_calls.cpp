@@ -44,7 +44,7 @@ Result cufftXtSetJITCallback(PlanId, const char*, const void*, size_t, cufftXtCa
 }
 
 Result cufftXtQueryPlan(PlanId, void*, cufftXtQueryType) {
-  return unsupported(__func__, "plans over several GPUs");
+  return unsupported(__func__, "a single 1D transform over several GPUs");
 }
 
 Result cufftXtSetWorkAreaPolicy(PlanId, cufftXtWorkAreaPolicy, size_t*) {

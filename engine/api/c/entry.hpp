@@ -10,7 +10,7 @@
 #include <hipfft/hipfftMp.h>
 #define VENDOR(name) hipfft##name
 #else
-#include <cufftXt.h>
+#include <cufftMp.h>
 #define VENDOR(name) cufft##name
 #endif
 
@@ -23,8 +23,10 @@ using TypeCode = VENDOR(Type);
 #ifdef FFTUNE_HIPFFT
 using DataType = hipDataType;
 using Descriptor = hipLibXtDesc;
+using Allocations = hipXtDesc;
 using VendorStream = hipStream_t;
 inline constexpr PlanId no_plan = nullptr;
+inline constexpr int first_distributed_format = HIPFFT_XT_FORMAT_DISTRIBUTED_INPUT;
 
 inline std::intptr_t number_of(PlanId plan) { return reinterpret_cast<std::intptr_t>(plan); }
 inline PlanId plan_numbered(std::intptr_t number) {
@@ -33,14 +35,29 @@ inline PlanId plan_numbered(std::intptr_t number) {
 #else
 using DataType = cudaDataType;
 using Descriptor = cudaLibXtDesc;
+using Allocations = cudaXtDesc;
 using VendorStream = cudaStream_t;
 inline constexpr PlanId no_plan = CUFFT_PLAN_NULL;
+inline constexpr int first_distributed_format = CUFFT_XT_FORMAT_DISTRIBUTED_INPUT;
 
 inline std::intptr_t number_of(PlanId plan) { return plan; }
 inline PlanId plan_numbered(int number) { return number; }
 #endif
 
 inline std::shared_ptr<Handle> handle_of(PlanId plan) { return find_handle(number_of(plan)); }
+
+/// The vendors number the first four sub-formats as Format does.
+inline constexpr std::array<int, 6> format_codes{
+    0, 1, 2, 3, first_distributed_format, first_distributed_format + 1};
+
+inline distributed::Format format_of(int code) {
+  constexpr int shuffled_1d = 4;
+  const auto* found = std::find(format_codes.begin(), format_codes.end(), code);
+  if (found != format_codes.end())
+    return static_cast<distributed::Format>(found - format_codes.begin());
+  throw Refusal(code == shuffled_1d ? Status::not_supported : Status::invalid_value,
+                fmt::format("fftune does not have the sub-format {}", code));
+}
 
 /// What a pointer for a result points to.
 template <class Value>

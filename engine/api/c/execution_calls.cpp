@@ -10,7 +10,7 @@ using DoubleReal = VENDOR(DoubleReal);
 using DoubleComplex = VENDOR(DoubleComplex);
 
 Result execute(const char* function, PlanId plan, void* input, void* output, int direction,
-               std::optional<Handle::Expected> expected) {
+               std::optional<Expected> expected) {
   const auto body = [&] { handle_of(plan)->execute(input, output, direction, expected); };
   return enter(function, body, "plan", number_of(plan), "input", input, "output", output,
                "direction", direction);

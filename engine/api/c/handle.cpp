@@ -44,19 +44,12 @@ std::vector<Transform> make_transforms(Device& device, const Variants& all, doub
   return transforms;
 }
 
-Direction direction_of(const Problem& problem, int sign) {
-  if (problem.type != Type::c2c) return problem.direction;
-  if (sign != -1 && sign != 1) {
-    throw Refusal(Status::invalid_value, fmt::format("the direction is {}, not -1 or 1", sign));
-  }
-  return sign < 0 ? Direction::forward : Direction::inverse;
-}
-
 }  // namespace
 
-size_t Handle::make(const Request& request) {
+std::vector<size_t> Handle::make(const Request& request) {
   const std::lock_guard lock(mutex_);
-  if (!variants_.empty()) throw Refusal(Status::invalid_plan, "the plan has been made already");
+  if (is_made()) throw Refusal(Status::invalid_plan, "the plan has been made already");
+  if (team_.is_set()) return team_.make(request, scale_, auto_allocation_);
   Variants all = variants(request);
   Device& device = runtime(selected_backend()).current();
   std::vector<Variant> made;
@@ -71,13 +64,18 @@ size_t Handle::make(const Request& request) {
   }
   variants_ = std::move(made);
   why_not_in_place_ = std::move(all.why_not_in_place);
-  return work_bytes_ = bytes;
+  return {work_bytes_ = bytes};
+}
+
+std::vector<size_t> Handle::query(const Request& request) {
+  const std::lock_guard lock(mutex_);
+  return team_.is_set() ? team_.query(request, scale_) : std::vector{promise_work_bytes(request)};
 }
 
 void Handle::set_scale(double scale) {
   const std::lock_guard lock(mutex_);
   if (!std::isfinite(scale)) throw Refusal(Status::invalid_value, "the scale is not finite");
-  if (!variants_.empty()) {
+  if (is_made()) {
     throw Refusal(Status::invalid_plan, "the scale must be set before the plan is made");
   }
   scale_ = scale;
@@ -90,8 +88,16 @@ void Handle::set_auto_allocation(bool allocate) {
 
 void Handle::set_work_area(void* work_area) {
   const std::lock_guard lock(mutex_);
+  if (team_.is_set()) return team_.set_work_areas({work_area});
   own_work_area_ = {};
   work_area_ = work_area;
+}
+
+void Handle::set_work_areas(void* const* work_areas) {
+  std::unique_lock lock(mutex_);
+  if (team_.is_set()) return team_.set_work_areas({work_areas, work_areas + team_.local_devices()});
+  lock.unlock();
+  set_work_area(*work_areas);
 }
 
 void Handle::set_stream(Stream stream) {
@@ -99,22 +105,17 @@ void Handle::set_stream(Stream stream) {
   stream_ = stream;
 }
 
-size_t Handle::work_bytes() {
+std::vector<size_t> Handle::work_bytes() {
   const std::lock_guard lock(mutex_);
   require_made();
-  return work_bytes_;
+  return team_.is_set() ? team_.work_bytes() : std::vector{work_bytes_};
 }
 
 void Handle::execute(const void* input, void* output, int sign, std::optional<Expected> expected) {
   const std::lock_guard lock(mutex_);
   require_made();
-  const Problem& planned = variants_.front().transform.problem();
-  if (expected && (expected->type != planned.type || expected->precision != planned.precision)) {
-    throw Refusal(Status::invalid_type,
-                  fmt::format("the plan is for {}, and this call for {}:{}", family(planned),
-                              name(expected->type), name(expected->precision)));
-  }
-  const Direction direction = direction_of(planned, sign);
+  if (team_.is_set()) return team_.execute(input, output, sign, expected, stream_);
+  const Direction direction = direction_for(variants_.front().transform.problem(), sign, expected);
   const auto variant = std::find_if(variants_.begin(), variants_.end(), [&](const Variant& each) {
     const Problem& problem = each.transform.problem();
     return problem.direction == direction && in_place(problem) == (input == output);
@@ -124,8 +125,23 @@ void Handle::execute(const void* input, void* output, int sign, std::optional<Ex
   variant->transform.execute({input, output, work_area_}, stream_);
 }
 
+void Handle::set_team(const std::function<void(TeamPlan&)>& set) {
+  const std::lock_guard lock(mutex_);
+  if (is_made()) throw Refusal(Status::invalid_plan, "this must be set before the plan is made");
+  set(team_);
+}
+
+void Handle::use_team(const std::function<void(TeamPlan&, Stream)>& use) {
+  const std::lock_guard lock(mutex_);
+  require_made();
+  if (!team_.is_set()) {
+    throw Refusal(Status::invalid_plan, "the plan has had neither XtSetGPUs nor MpAttachComm");
+  }
+  use(team_, stream_);
+}
+
 void Handle::require_made() const {
-  if (variants_.empty()) throw Refusal(Status::invalid_plan, "the plan is created, but not made");
+  if (!is_made()) throw Refusal(Status::invalid_plan, "the plan is created, but not made");
 }
 
 }  // namespace fftune::c

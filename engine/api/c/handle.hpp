@@ -3,7 +3,7 @@
 
 #include <mutex>
 
-#include "engine/api/c/request.hpp"
+#include "engine/api/c/team_plan.hpp"
 #include "engine/plan/transform.hpp"
 
 namespace fftune::c {
@@ -11,24 +11,27 @@ namespace fftune::c {
 /// Threads may share one.
 class Handle {
  public:
-  /// Loads every variant on the current device, and returns the bytes of work area. After a
-  /// failure the handle is as it was, so the call can be tried again.
-  size_t make(const Request& request);
+  /// Loads every variant, and returns the bytes of work area on each device. After a failure the
+  /// handle is as it was, so the call can be tried again.
+  std::vector<size_t> make(const Request& request);
+
+  /// What `make` will return, at most.
+  std::vector<size_t> query(const Request& request);
 
   void set_scale(double scale);
   void set_auto_allocation(bool allocate);
   void set_work_area(void* work_area);
+  /// One for each device.
+  void set_work_areas(void* const* work_areas);
   void set_stream(Stream stream);
-  [[nodiscard]] size_t work_bytes();
+  [[nodiscard]] std::vector<size_t> work_bytes();
 
-  /// What a typed call such as ExecR2C takes the plan to be.
-  struct Expected {
-    Type type;
-    Precision precision;
-  };
-
-  /// `sign` is that of the exponent. A real transform ignores it.
   void execute(const void* input, void* output, int sign, std::optional<Expected> expected);
+
+  /// For the settings of a shared plan, which come before it is made.
+  void set_team(const std::function<void(TeamPlan&)>& set);
+  /// For a shared plan that has been made.
+  void use_team(const std::function<void(TeamPlan&, Stream)>& use);
 
  private:
   struct Variant {
@@ -36,10 +39,12 @@ class Handle {
     bool announced = false;
   };
 
+  [[nodiscard]] bool is_made() const { return !variants_.empty() || team_.is_made(); }
   void require_made() const;
 
   std::mutex mutex_;
   std::vector<Variant> variants_;
+  TeamPlan team_;
   std::string why_not_in_place_;
   double scale_ = 1;
   bool auto_allocation_ = true;

@@ -2,11 +2,6 @@
 #include "engine/api/c/entry.hpp"
 
 namespace fftune::c {
-namespace {
-
-constexpr const char* several_processes = "plans over several processes";
-
-}  // namespace
 
 extern "C" {
 
@@ -32,17 +27,12 @@ Result hipfftGetProperty(hipfftLibraryPropertyType type, int* value) {
   return enter(__func__, body, "type", static_cast<int>(type));
 }
 
-Result hipfftMpAttachComm(PlanId, hipfftMpCommType, void*) {
-  return unsupported(__func__, several_processes);
-}
-
-Result hipfftXtSetDistribution(PlanId, int, const long long*, const long long*, const long long*,
-                               const long long*, const long long*, const long long*) {
-  return unsupported(__func__, several_processes);
-}
-
-Result hipfftXtSetSubformatDefault(PlanId, hipfftXtSubFormat, hipfftXtSubFormat) {
-  return unsupported(__func__, several_processes);
+Result hipfftExtMpAttachFortranComm(PlanId plan, int communicator) {
+  const auto body = [&] {
+    handle_of(plan)->set_team(
+        [&](TeamPlan& team) { team.attach(distributed::mpi().from_fortran(communicator)); });
+  };
+  return enter(__func__, body, "plan", number_of(plan), "communicator", communicator);
 }
 
 }  // extern "C"

@@ -18,8 +18,8 @@ Result create(const char* function, PlanId* plan, const auto&... request) {
 
 Result make(const char* function, PlanId plan, const Request& request, size_t* workSize) {
   const auto body = [&] {
-    const size_t bytes = handle_of(plan)->make(request);
-    if (workSize != nullptr) *workSize = bytes;
+    const std::vector<size_t> bytes = handle_of(plan)->make(request);
+    if (workSize != nullptr) std::copy(bytes.begin(), bytes.end(), workSize);
   };
   return enter(function, body, "plan", number_of(plan), request);
 }
@@ -29,11 +29,12 @@ Result estimate(const char* function, const Request& request, size_t* workSize) 
   return enter(function, body, request);
 }
 
-// No setting of a handle changes the size. hipFFT's callers may pass a null one.
+// hipFFT's callers may pass a null handle.
 Result get_size(const char* function, PlanId plan, const Request& request, size_t* workSize) {
   const auto body = [&] {
-    if (plan != no_plan) handle_of(plan);
-    required(workSize, "workSize") = promise_work_bytes(request);
+    const auto bytes =
+        (plan != no_plan ? handle_of(plan) : std::make_shared<Handle>())->query(request);
+    std::copy(bytes.begin(), bytes.end(), &required(workSize, "workSize"));
   };
   return enter(function, body, "plan", number_of(plan), request);
 }
@@ -113,7 +114,10 @@ Result VENDOR(GetSize3d)(PlanId plan, int nx, int ny, int nz, TypeCode type, siz
 }
 
 Result VENDOR(GetSize)(PlanId plan, size_t* workSize) {
-  const auto body = [&] { required(workSize, "workSize") = handle_of(plan)->work_bytes(); };
+  const auto body = [&] {
+    const std::vector<size_t> bytes = handle_of(plan)->work_bytes();
+    std::copy(bytes.begin(), bytes.end(), &required(workSize, "workSize"));
+  };
   return enter(__func__, body, "plan", number_of(plan));
 }
 

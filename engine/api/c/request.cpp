@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "engine/api/c/status.hpp"
+#include "engine/problem/token.hpp"
 
 namespace fftune::c {
 namespace {
@@ -49,23 +50,6 @@ Kind kind_of(const DataTypes& types) {
   return {in.real ? Type::r2c : (out.real ? Type::c2r : Type::c2c), in.precision};
 }
 
-Problem packed_problem(const Request& request) {
-  if (request.rank < 1 || request.rank > max_rank) {
-    throw Refusal(Status::invalid_size, fmt::format("the rank is {}, not 1, 2 or 3", request.rank));
-  }
-  if (!request.n) throw Refusal(Status::invalid_value, "n is null");
-  const auto [type, precision] =
-      std::visit([](const auto& code) { return kind_of(code); }, request.type);
-  Problem problem{
-      type, precision, {request.n->begin(), request.n->begin() + request.rank}, request.batch};
-  try {
-    canonical(problem);
-  } catch (const Error& error) {
-    throw Refusal(Status::invalid_size, error.what());
-  }
-  return problem;
-}
-
 // With a null embed callers pass anything as stride and distance, and so they do as the distance of
 // a single transform and as embed[0].
 Layout layout_of(const Request& request, const Side& side, const char* name) {
@@ -88,6 +72,23 @@ Layout layout_of(const Request& request, const Side& side, const char* name) {
 }
 
 }  // namespace
+
+Problem packed_problem(const Request& request) {
+  if (request.rank < 1 || request.rank > max_rank) {
+    throw Refusal(Status::invalid_size, fmt::format("the rank is {}, not 1, 2 or 3", request.rank));
+  }
+  if (!request.n) throw Refusal(Status::invalid_value, "n is null");
+  const auto [type, precision] =
+      std::visit([](const auto& code) { return kind_of(code); }, request.type);
+  Problem problem{
+      type, precision, {request.n->begin(), request.n->begin() + request.rank}, request.batch};
+  try {
+    canonical(problem);
+  } catch (const Error& error) {
+    throw Refusal(Status::invalid_size, error.what());
+  }
+  return problem;
+}
 
 std::string to_string(const Request& request) {
   const auto list = [&](const Extents& values) -> std::string {
@@ -129,6 +130,19 @@ Variants variants(const Request& request) {
     result.problems.push_back(std::move(inverse));
   }
   return result;
+}
+
+Direction direction_for(const Problem& problem, int sign, const std::optional<Expected>& expected) {
+  if (expected && (expected->type != problem.type || expected->precision != problem.precision)) {
+    throw Refusal(Status::invalid_type,
+                  fmt::format("the plan is for {}, and this call for {}:{}", family(problem),
+                              name(expected->type), name(expected->precision)));
+  }
+  if (problem.type != Type::c2c) return problem.direction;
+  if (sign != -1 && sign != 1) {
+    throw Refusal(Status::invalid_value, fmt::format("the direction is {}, not -1 or 1", sign));
+  }
+  return sign < 0 ? Direction::forward : Direction::inverse;
 }
 
 }  // namespace fftune::c

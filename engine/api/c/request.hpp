@@ -67,6 +67,9 @@ Request many(int rank, const Integer* n, const Integer* inembed, Integer istride
 /// The arguments, for the trace log.
 std::string to_string(const Request& request);
 
+/// Checked, with all its axes and no layout.
+Problem packed_problem(const Request& request);
+
 /// A handle learns its placement and direction only when it executes, so it plans for all of them.
 struct Variants {
   std::vector<Problem> problems;  ///< Canonical. The first is out of place.
@@ -75,5 +78,15 @@ struct Variants {
 
 /// Throws if the request is not valid even out of place.
 Variants variants(const Request& request);
+
+/// What a typed call such as ExecR2C takes the plan to be.
+struct Expected {
+  Type type;
+  Precision precision;
+};
+
+/// `sign` is that of the exponent. A real transform ignores it. Throws if the call is not for this
+/// problem.
+Direction direction_for(const Problem& problem, int sign, const std::optional<Expected>& expected);
 
 }  // namespace fftune::c

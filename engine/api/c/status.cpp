@@ -17,6 +17,7 @@ std::string_view status_name(Status status) {
     case Status::exec_failed: return "EXEC_FAILED";
     case Status::setup_failed: return "SETUP_FAILED";
     case Status::invalid_size: return "INVALID_SIZE";
+    case Status::invalid_device: return "INVALID_DEVICE";
     case Status::no_workspace: return "NO_WORKSPACE";
     case Status::not_supported: return "NOT_SUPPORTED";
   }

@@ -16,6 +16,7 @@ enum class Status {
   exec_failed = 6,
   setup_failed = 7,
   invalid_size = 8,
+  invalid_device = 11,
   no_workspace = 13,
   not_supported = 16,
 };

@@ -18,6 +18,40 @@ module fftune_hipfft
     type(c_ptr) :: pointer = c_null_ptr
   end type
 
+  ! For a descriptor d of type(c_ptr): call c_f_pointer(d, lib), and c_f_pointer(lib%descriptor, xt).
+  type, bind(C) :: hipLibXtDesc
+    integer(c_int) :: version
+    type(c_ptr) :: descriptor
+    integer(c_int) :: library, subFormat
+    type(c_ptr) :: libDescriptor
+  end type
+
+  type, bind(C) :: hipXtDesc
+    integer(c_int) :: version, nGPUs, GPUs(64)
+    type(c_ptr) :: data(64)
+    integer(c_size_t) :: size(64)
+    type(c_ptr) :: hipXtState
+  end type
+
+  ! Its name and components make this the same type as that of mpi_f08.
+  type, bind(C) :: MPI_Comm
+    integer(c_int) :: MPI_VAL
+  end type
+  private :: MPI_Comm, attach_integer, attach_f08, attach_handle
+
+  enum, bind(C)
+    enumerator :: HIPFFT_XT_FORMAT_INPUT = 0, HIPFFT_XT_FORMAT_OUTPUT = 1, &
+        HIPFFT_XT_FORMAT_INPLACE = 2, HIPFFT_XT_FORMAT_INPLACE_SHUFFLED = 3, &
+        HIPFFT_XT_FORMAT_DISTRIBUTED_INPUT = 6, HIPFFT_XT_FORMAT_DISTRIBUTED_OUTPUT = 7, &
+        HIPFFT_COPY_HOST_TO_DEVICE = 0, HIPFFT_COPY_DEVICE_TO_HOST = 1, &
+        HIPFFT_COPY_DEVICE_TO_DEVICE = 2, HIPFFT_COMM_MPI = 0
+  end enum
+
+  ! The communicator is an integer, or mpi_f08's type(MPI_Comm).
+  interface hipfftMpAttachComm
+    module procedure attach_integer, attach_f08
+  end interface
+
   enum, bind(C)
     enumerator :: HIPFFT_SUCCESS = 0, HIPFFT_INVALID_PLAN = 1, HIPFFT_ALLOC_FAILED = 2, &
         HIPFFT_INVALID_TYPE = 3, HIPFFT_INVALID_VALUE = 4, HIPFFT_INTERNAL_ERROR = 5, &
@@ -275,5 +309,75 @@ module fftune_hipfft
       integer(c_int), value :: type
       integer(c_int), intent(out) :: value
     end function
+    integer(c_int) function hipfftXtSetGPUs(plan, count, gpus) bind(C, name="hipfftXtSetGPUs")
+      import
+      type(hipfftHandle), value :: plan
+      integer(c_int), value :: count
+      integer(c_int), intent(in) :: gpus(*)
+    end function
+    integer(c_int) function hipfftXtSetWorkArea(plan, workAreas) bind(C, name="hipfftXtSetWorkArea")
+      import
+      type(hipfftHandle), value :: plan
+      type(c_ptr), intent(in) :: workAreas(*)
+    end function
+    integer(c_int) function hipfftXtMalloc(plan, descriptor, format) bind(C, name="hipfftXtMalloc")
+      import
+      type(hipfftHandle), value :: plan
+      type(c_ptr), intent(out) :: descriptor
+      integer(c_int), value :: format
+    end function
+    integer(c_int) function hipfftXtMemcpy(plan, to, from, type) bind(C, name="hipfftXtMemcpy")
+      import
+      type(hipfftHandle), value :: plan
+      type(c_ptr), value :: to, from
+      integer(c_int), value :: type
+    end function
+    integer(c_int) function hipfftXtFree(descriptor) bind(C, name="hipfftXtFree")
+      import
+      type(c_ptr), value :: descriptor
+    end function
+    integer(c_int) function hipfftXtExecDescriptor(plan, input, output, direction) &
+        bind(C, name="hipfftXtExecDescriptor")
+      import
+      type(hipfftHandle), value :: plan
+      type(c_ptr), value :: input, output
+      integer(c_int), value :: direction
+    end function
+    integer(c_int) function hipfftXtSetDistribution(plan, rank, inputLower, inputUpper, &
+        outputLower, outputUpper, inputStrides, outputStrides) &
+        bind(C, name="hipfftXtSetDistribution")
+      import
+      type(hipfftHandle), value :: plan
+      integer(c_int), value :: rank
+      integer(c_long_long), intent(in) :: inputLower(*), inputUpper(*), inputStrides(*), &
+          outputLower(*), outputUpper(*), outputStrides(*)
+    end function
+    integer(c_int) function hipfftXtSetSubformatDefault(plan, forward, inverse) &
+        bind(C, name="hipfftXtSetSubformatDefault")
+      import
+      type(hipfftHandle), value :: plan
+      integer(c_int), value :: forward, inverse
+    end function
+    integer(c_int) function attach_handle(plan, comm) bind(C, name="hipfftExtMpAttachFortranComm")
+      import
+      type(hipfftHandle), value :: plan
+      integer(c_int), value :: comm
+    end function
   end interface
+
+contains
+
+  integer(c_int) function attach_integer(plan, type, comm)
+    type(hipfftHandle), intent(in) :: plan
+    integer(c_int), intent(in) :: type, comm
+    attach_integer = HIPFFT_INVALID_VALUE
+    if (type == HIPFFT_COMM_MPI) attach_integer = attach_handle(plan, comm)
+  end function
+
+  integer(c_int) function attach_f08(plan, type, comm)
+    type(hipfftHandle), intent(in) :: plan
+    integer(c_int), intent(in) :: type
+    type(MPI_Comm), intent(in) :: comm
+    attach_f08 = attach_integer(plan, type, comm%MPI_VAL)
+  end function
 end module

@@ -15,6 +15,12 @@ constexpr std::string_view dialect =
 #define FFTUNE_BLOCK blockIdx.x
 #define FFTUNE_SHARED(name, bytes) extern __shared__ __align__(16) char name[]
 #define FFTUNE_BARRIER() __syncthreads()
+#define FFTUNE_CLUSTER(blocks) __cluster_dims__(blocks, 1, 1)
+#define FFTUNE_CLUSTER_BARRIER() \
+  asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" : : : "memory")
+#define FFTUNE_CLUSTER_EXIT() \
+  asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" : : : "memory")
+#define FFTUNE_PEER(type, pointer, block) (const type*)__cluster_map_shared_rank(pointer, block)
 FFTUNE_DEVICE void sin_cos_pi(float x, float* s, float* c) { sincospif(x, s, c); }
 FFTUNE_DEVICE void sin_cos_pi(double x, double* s, double* c) { sincospi(x, s, c); }
 FFTUNE_DEVICE double fused(double a, double b, double c) { return __fma_rn(a, b, c); }

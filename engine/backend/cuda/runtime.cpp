@@ -144,6 +144,8 @@ class CudaEvent final : public Event {
     return milliseconds * 1e-3;
   }
 
+  [[nodiscard]] CUevent get() const { return event_; }
+
  private:
   Context context_;
   CUevent event_ = nullptr;
@@ -151,12 +153,14 @@ class CudaEvent final : public Event {
 
 class CudaDevice final : public Device {
  public:
-  CudaDevice(const Context& context, DeviceInfo info) : context_(context), info_(std::move(info)) {
+  CudaDevice(const Context& context, int index, DeviceInfo info)
+      : context_(context), index_(index), info_(std::move(info)) {
     const Setup setup(context_);
     check(cuStreamCreate(&uploads_, CU_STREAM_NON_BLOCKING), "creating a stream");
   }
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+  [[nodiscard]] int index() const override { return index_; }
 
   [[nodiscard]] size_t free_bytes() const override {
     const Setup setup(context_);
@@ -179,6 +183,19 @@ class CudaDevice final : public Device {
     cuMemFree(address(memory));
   }
 
+  [[nodiscard]] void* allocate_page_locked(size_t bytes) override {
+    const Setup setup(context_);
+    void* memory = nullptr;
+    check(cuMemHostAlloc(&memory, bytes, 0), "allocating page-locked memory");
+    return memory;
+  }
+
+  void release_page_locked(void* memory) noexcept override {
+    if (!context_.alive()) return;
+    const Setup setup(context_);
+    cuMemFreeHost(memory);
+  }
+
   void upload(void* to, const void* from, size_t bytes) override {
     const Setup setup(context_);
     check(cuMemcpyHtoDAsync(address(to), from, bytes, uploads_), "copying to the device");
@@ -194,6 +211,30 @@ class CudaDevice final : public Device {
   void copy(void* to, const void* from, size_t bytes, Stream stream) override {
     const Current current(context_);
     check(cuMemcpyDtoDAsync(address(to), address(from), bytes, handle(stream)), "copying");
+  }
+
+  void copy_rows(void* to, const void* from, const Rows& rows, Stream stream) override {
+    const Current current(context_);
+    if (rows.count == 1) {
+      return check(cuMemcpyAsync(address(to), address(from), rows.bytes, handle(stream)),
+                   "copying");
+    }
+    CUDA_MEMCPY2D copy{};
+    copy.srcMemoryType = copy.dstMemoryType = CU_MEMORYTYPE_UNIFIED;
+    copy.srcDevice = address(from);
+    copy.srcPitch = rows.from_pitch;
+    copy.dstDevice = address(to);
+    copy.dstPitch = rows.to_pitch;
+    copy.WidthInBytes = rows.bytes;
+    copy.Height = rows.count;
+    check(cuMemcpy2DAsync(&copy, handle(stream)), "copying rows");
+  }
+
+  void reach(const Device& peer) override {
+    if (&peer == this) return;
+    const Setup setup(context_);
+    // If this fails, access was on already, or else the driver takes copies through the host.
+    cuCtxEnablePeerAccess(static_cast<const CudaDevice&>(peer).context_.handle, 0);
   }
 
   void fill(void* to, unsigned char value, size_t bytes, Stream stream) override {
@@ -217,6 +258,12 @@ class CudaDevice final : public Device {
     check(cuStreamSynchronize(handle(stream)), "running a kernel");
   }
 
+  void order_after(Stream stream, const Event& event) override {
+    const Current current(context_);
+    check(cuStreamWaitEvent(handle(stream), static_cast<const CudaEvent&>(event).get(), 0),
+          "waiting for an event");
+  }
+
   [[nodiscard]] bool is_capturing(Stream stream) const override {
     const Current current(context_);
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
@@ -235,6 +282,7 @@ class CudaDevice final : public Device {
 
  private:
   Context context_;
+  int index_;
   DeviceInfo info_;
   CUstream uploads_ = nullptr;
 };
@@ -318,7 +366,7 @@ class CudaRuntime final : public Runtime {
       const Current current(context);
       CUdevice index = 0;
       check(cuCtxGetDevice(&index), "finding the context's device");
-      device = std::make_unique<CudaDevice>(context, devices_.at(index));
+      device = std::make_unique<CudaDevice>(context, index, devices_.at(index));
     }
     return *device;
   }

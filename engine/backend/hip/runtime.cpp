@@ -98,6 +98,8 @@ class HipEvent final : public Event {
     return milliseconds * 1e-3;
   }
 
+  [[nodiscard]] hipEvent_t get() const { return event_; }
+
  private:
   int device_;
   hipEvent_t event_ = nullptr;
@@ -111,6 +113,7 @@ class HipDevice final : public Device {
   }
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+  [[nodiscard]] int index() const override { return index_; }
 
   [[nodiscard]] size_t free_bytes() const override {
     const Current current(index_);
@@ -132,6 +135,17 @@ class HipDevice final : public Device {
     static_cast<void>(hipFree(memory));
   }
 
+  [[nodiscard]] void* allocate_page_locked(size_t bytes) override {
+    const Current current(index_);
+    void* memory = nullptr;
+    check(hipHostMalloc(&memory, bytes, hipHostMallocDefault), "allocating page-locked memory");
+    return memory;
+  }
+
+  void release_page_locked(void* memory) noexcept override {
+    static_cast<void>(hipHostFree(memory));
+  }
+
   void upload(void* to, const void* from, size_t bytes) override {
     transfer(to, from, bytes, hipMemcpyHostToDevice, uploads_);
     synchronize(uploads_);
@@ -144,6 +158,23 @@ class HipDevice final : public Device {
 
   void copy(void* to, const void* from, size_t bytes, Stream stream) override {
     transfer(to, from, bytes, hipMemcpyDeviceToDevice, stream);
+  }
+
+  void copy_rows(void* to, const void* from, const Rows& rows, Stream stream) override {
+    if (rows.count == 1) return transfer(to, from, rows.bytes, hipMemcpyDefault, stream);
+    const Current current(index_);
+    check(hipMemcpy2DAsync(to, rows.to_pitch, from, rows.from_pitch, rows.bytes, rows.count,
+                           hipMemcpyDefault, handle(stream)),
+          "copying rows");
+  }
+
+  void reach(const Device& peer) override {
+    if (&peer == this) return;
+    const Current current(index_);
+    // If this fails, access was on already, or else the runtime takes copies through the host.
+    if (hipDeviceEnablePeerAccess(static_cast<const HipDevice&>(peer).index_, 0) != hipSuccess) {
+      static_cast<void>(hipGetLastError());
+    }
   }
 
   void fill(void* to, unsigned char value, size_t bytes, Stream stream) override {
@@ -165,6 +196,12 @@ class HipDevice final : public Device {
   void synchronize(Stream stream) override {
     const Current current(index_);
     check(hipStreamSynchronize(handle(stream)), "running a kernel");
+  }
+
+  void order_after(Stream stream, const Event& event) override {
+    const Current current(index_);
+    check(hipStreamWaitEvent(handle(stream), static_cast<const HipEvent&>(event).get(), 0),
+          "waiting for an event");
   }
 
   [[nodiscard]] bool is_capturing(Stream stream) const override {

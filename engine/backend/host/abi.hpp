@@ -9,6 +9,7 @@ struct Thread {
   int block;
   void* shared;
   void (*barrier)(Thread*);
+  unsigned char* const* peers;  ///< The shared memory of each block of the cluster.
 };
 
 using Entry = void (*)(const void* input, void* output, const void* tables, double scale, int count,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/context/fiber.hpp>
 #include <boost/context/fixedsize_stack.hpp>
+#include <cstring>
 
 namespace fftune::host {
 namespace {
@@ -24,7 +25,7 @@ void yield(Thread* thread) {
 }  // namespace
 
 void run_blocks(Entry entry, std::int64_t blocks, int threads, int shared_bytes,
-                const Arguments& arguments) {
+                const Arguments& arguments, int cluster) {
   const auto call = [&](Thread& self) {
     entry(arguments.input, arguments.output, arguments.tables, arguments.scale, arguments.count,
           arguments.ahead, arguments.sign, &self);
@@ -35,16 +36,19 @@ void run_blocks(Entry entry, std::int64_t blocks, int threads, int shared_bytes,
     }
     return;
   }
-  std::vector<unsigned char> shared(shared_bytes + guard_bytes, poison);
-  std::vector<Fiber> fibers(threads);
-  for (int thread = 0; thread < threads; ++thread) {
-    Fiber& fiber = fibers[thread];
-    static_cast<Thread&>(fiber) = {thread, 0, shared.data(), yield};
+  std::vector shared(cluster, std::vector(shared_bytes + guard_bytes, poison));
+  std::vector<unsigned char*> peers;
+  for (auto& memory : shared) peers.push_back(memory.data());
+  std::vector<Fiber> fibers(threads * cluster);
+  for (int index = 0; index < threads * cluster; ++index) {
+    Fiber& fiber = fibers[index];
+    const int block = index / threads;
+    static_cast<Thread&>(fiber) = {index % threads, block, peers[block], yield, peers.data()};
     fiber.itself = {std::allocator_arg, boost::context::fixedsize_stack(stack_bytes),
                     [&](boost::context::fiber&& scheduler) {
                       fiber.scheduler = std::move(scheduler);
-                      for (; fiber.block < blocks; ++fiber.block) {
-                        if (fiber.thread == 0) std::fill_n(shared.begin(), shared_bytes, poison);
+                      for (; fiber.block < blocks; fiber.block += cluster) {
+                        if (fiber.thread == 0) std::memset(fiber.shared, poison, shared_bytes);
                         call(fiber);
                         yield(&fiber);
                       }
@@ -58,7 +62,8 @@ void run_blocks(Entry entry, std::int64_t blocks, int threads, int shared_bytes,
       running = running || static_cast<bool>(fiber.itself);
     }
   }
-  if (std::count(shared.begin() + shared_bytes, shared.end(), poison) != guard_bytes) {
+  for (const auto& memory : shared) {
+    if (std::count(memory.begin() + shared_bytes, memory.end(), poison) == guard_bytes) continue;
     throw Error(Errc::device, "a kernel wrote past the end of its shared memory");
   }
 }

@@ -9,6 +9,6 @@ namespace fftune::host {
 /// each runs until its next barrier, so a missing barrier gives a grossly wrong result. Shared
 /// memory starts as NaNs, and a write past its end throws.
 void run_blocks(Entry entry, std::int64_t blocks, int threads, int shared_bytes,
-                const Arguments& arguments);
+                const Arguments& arguments, int cluster = 1);
 
 }  // namespace fftune::host

@@ -18,6 +18,7 @@ constexpr std::string_view shim = R"(struct HostThread {
   int thread, block;
   void* shared;
   void (*barrier)(HostThread*);
+  char* const* peers;
 };
 #define FFTUNE_KERNEL(...) extern "C" void
 #define FFTUNE_HIDDEN_PARAMETERS , HostThread* self
@@ -26,6 +27,10 @@ constexpr std::string_view shim = R"(struct HostThread {
 #define FFTUNE_BLOCK self->block
 #define FFTUNE_SHARED(name, bytes) char* const name = (char*)self->shared
 #define FFTUNE_BARRIER() self->barrier(self)
+#define FFTUNE_CLUSTER(blocks)
+#define FFTUNE_CLUSTER_BARRIER() self->barrier(self)
+#define FFTUNE_CLUSTER_EXIT() self->barrier(self)
+#define FFTUNE_PEER(type, pointer, block) (const type*)self->peers[block]
 template <class Real>
 FFTUNE_DEVICE void sin_cos_pi(Real x, Real* sine, Real* cosine) {
   *sine = __builtin_sinl(x * 3.14159265358979323846264338L);

@@ -21,6 +21,61 @@ cufftResult cufftXtGetSizeMany(cufftHandle plan, int rank, long long* n, long lo
                                cudaDataType executionType);
 cufftResult cufftXtExec(cufftHandle plan, void* input, void* output, int direction);
 
+/* Plans over several GPUs. After XtSetGPUs, each workSize is an array with an entry for each. */
+
+typedef enum cufftXtSubFormat_t {
+  CUFFT_XT_FORMAT_INPUT = 0,
+  CUFFT_XT_FORMAT_OUTPUT = 1,
+  CUFFT_XT_FORMAT_INPLACE = 2,
+  CUFFT_XT_FORMAT_INPLACE_SHUFFLED = 3,
+  CUFFT_XT_FORMAT_1D_INPUT_SHUFFLED = 4,
+  CUFFT_XT_FORMAT_DISTRIBUTED_INPUT = 5,
+  CUFFT_XT_FORMAT_DISTRIBUTED_OUTPUT = 6,
+  CUFFT_FORMAT_UNDEFINED = 7
+} cufftXtSubFormat;
+
+typedef enum cufftXtCopyType_t {
+  CUFFT_COPY_HOST_TO_DEVICE = 0,
+  CUFFT_COPY_DEVICE_TO_HOST = 1,
+  CUFFT_COPY_DEVICE_TO_DEVICE = 2,
+  CUFFT_COPY_UNDEFINED = 3
+} cufftXtCopyType;
+
+#define MAX_CUDA_DESCRIPTOR_GPUS 64
+
+/* Data on each of a plan's devices in this process. Sizes are in bytes. */
+typedef struct cudaXtDesc_t {
+  int version;
+  int nGPUs;
+  int GPUs[MAX_CUDA_DESCRIPTOR_GPUS];
+  void* data[MAX_CUDA_DESCRIPTOR_GPUS];
+  size_t size[MAX_CUDA_DESCRIPTOR_GPUS];
+  void* cudaXtState;
+} cudaXtDesc;
+
+typedef enum libFormat_t { LIB_FORMAT_CUFFT = 0, LIB_FORMAT_UNDEFINED = 1 } libFormat;
+
+typedef struct cudaLibXtDesc_t {
+  int version;
+  cudaXtDesc* descriptor;
+  libFormat library;
+  int subFormat;
+  void* libDescriptor;
+} cudaLibXtDesc;
+
+cufftResult cufftXtSetGPUs(cufftHandle, int, int*);
+cufftResult cufftXtSetWorkArea(cufftHandle, void**);
+cufftResult cufftXtMalloc(cufftHandle, cudaLibXtDesc**, cufftXtSubFormat);
+cufftResult cufftXtMemcpy(cufftHandle, void*, void*, cufftXtCopyType);
+cufftResult cufftXtFree(cudaLibXtDesc*);
+cufftResult cufftXtExecDescriptor(cufftHandle, cudaLibXtDesc*, cudaLibXtDesc*, int);
+cufftResult cufftXtExecDescriptorC2C(cufftHandle, cudaLibXtDesc*, cudaLibXtDesc*, int);
+cufftResult cufftXtExecDescriptorR2C(cufftHandle, cudaLibXtDesc*, cudaLibXtDesc*);
+cufftResult cufftXtExecDescriptorC2R(cufftHandle, cudaLibXtDesc*, cudaLibXtDesc*);
+cufftResult cufftXtExecDescriptorZ2Z(cufftHandle, cudaLibXtDesc*, cudaLibXtDesc*, int);
+cufftResult cufftXtExecDescriptorD2Z(cufftHandle, cudaLibXtDesc*, cudaLibXtDesc*);
+cufftResult cufftXtExecDescriptorZ2D(cufftHandle, cudaLibXtDesc*, cudaLibXtDesc*);
+
 /* All that follows returns CUFFT_NOT_SUPPORTED. */
 
 typedef enum cufftXtCallbackType_t {
@@ -47,39 +102,6 @@ typedef void (*cufftCallbackStoreD)(void*, size_t, cufftDoubleReal, void*, void*
 cufftResult cufftXtSetCallback(cufftHandle, void**, cufftXtCallbackType, void**);
 cufftResult cufftXtClearCallback(cufftHandle, cufftXtCallbackType);
 cufftResult cufftXtSetCallbackSharedSize(cufftHandle, cufftXtCallbackType, size_t);
-
-typedef enum cufftXtSubFormat_t {
-  CUFFT_XT_FORMAT_INPUT = 0,
-  CUFFT_XT_FORMAT_OUTPUT = 1,
-  CUFFT_XT_FORMAT_INPLACE = 2,
-  CUFFT_XT_FORMAT_INPLACE_SHUFFLED = 3,
-  CUFFT_XT_FORMAT_1D_INPUT_SHUFFLED = 4,
-  CUFFT_XT_FORMAT_DISTRIBUTED_INPUT = 5,
-  CUFFT_XT_FORMAT_DISTRIBUTED_OUTPUT = 6,
-  CUFFT_FORMAT_UNDEFINED = 7
-} cufftXtSubFormat;
-
-typedef enum cufftXtCopyType_t {
-  CUFFT_COPY_HOST_TO_DEVICE = 0,
-  CUFFT_COPY_DEVICE_TO_HOST = 1,
-  CUFFT_COPY_DEVICE_TO_DEVICE = 2,
-  CUFFT_COPY_UNDEFINED = 3
-} cufftXtCopyType;
-
-typedef struct cudaLibXtDesc_t cudaLibXtDesc;
-
-cufftResult cufftXtSetGPUs(cufftHandle, int, int*);
-cufftResult cufftXtSetWorkArea(cufftHandle, void**);
-cufftResult cufftXtMalloc(cufftHandle, cudaLibXtDesc**, cufftXtSubFormat);
-cufftResult cufftXtMemcpy(cufftHandle, void*, void*, cufftXtCopyType);
-cufftResult cufftXtFree(cudaLibXtDesc*);
-cufftResult cufftXtExecDescriptor(cufftHandle, cudaLibXtDesc*, cudaLibXtDesc*, int);
-cufftResult cufftXtExecDescriptorC2C(cufftHandle, cudaLibXtDesc*, cudaLibXtDesc*, int);
-cufftResult cufftXtExecDescriptorR2C(cufftHandle, cudaLibXtDesc*, cudaLibXtDesc*);
-cufftResult cufftXtExecDescriptorC2R(cufftHandle, cudaLibXtDesc*, cudaLibXtDesc*);
-cufftResult cufftXtExecDescriptorZ2Z(cufftHandle, cudaLibXtDesc*, cudaLibXtDesc*, int);
-cufftResult cufftXtExecDescriptorD2Z(cufftHandle, cudaLibXtDesc*, cudaLibXtDesc*);
-cufftResult cufftXtExecDescriptorZ2D(cufftHandle, cudaLibXtDesc*, cudaLibXtDesc*);
 
 typedef enum cufftXtQueryType_t {
   CUFFT_QUERY_1D_FACTORS = 0,

@@ -21,6 +21,61 @@ hipfftResult hipfftXtGetSizeMany(hipfftHandle plan, int rank, long long* n, long
                                  hipDataType executionType);
 hipfftResult hipfftXtExec(hipfftHandle plan, void* input, void* output, int direction);
 
+/* Plans over several GPUs. After XtSetGPUs, each workSize is an array with an entry for each. */
+
+typedef enum hipfftXtSubFormat_t {
+  HIPFFT_XT_FORMAT_INPUT = 0,
+  HIPFFT_XT_FORMAT_OUTPUT = 1,
+  HIPFFT_XT_FORMAT_INPLACE = 2,
+  HIPFFT_XT_FORMAT_INPLACE_SHUFFLED = 3,
+  HIPFFT_XT_FORMAT_1D_INPUT_SHUFFLED = 4,
+  HIPFFT_FORMAT_UNDEFINED = 5,
+  HIPFFT_XT_FORMAT_DISTRIBUTED_INPUT = 6,
+  HIPFFT_XT_FORMAT_DISTRIBUTED_OUTPUT = 7
+} hipfftXtSubFormat;
+
+typedef enum hipfftXtCopyType_t {
+  HIPFFT_COPY_HOST_TO_DEVICE = 0,
+  HIPFFT_COPY_DEVICE_TO_HOST = 1,
+  HIPFFT_COPY_DEVICE_TO_DEVICE = 2,
+  HIPFFT_COPY_UNDEFINED = 3
+} hipfftXtCopyType;
+
+#define MAX_HIP_DESCRIPTOR_GPUS 64
+
+/* Data on each of a plan's devices in this process. Sizes are in bytes. */
+typedef struct hipXtDesc_t {
+  int version;
+  int nGPUs;
+  int GPUs[MAX_HIP_DESCRIPTOR_GPUS];
+  void* data[MAX_HIP_DESCRIPTOR_GPUS];
+  size_t size[MAX_HIP_DESCRIPTOR_GPUS];
+  void* hipXtState;
+} hipXtDesc;
+
+typedef enum hiplibFormat_t { HIPLIB_FORMAT_HIPFFT = 0, HIPLIB_FORMAT_UNDEFINED = 1 } hiplibFormat;
+
+typedef struct hipLibXtDesc_t {
+  int version;
+  hipXtDesc* descriptor;
+  hiplibFormat library;
+  int subFormat;
+  void* libDescriptor;
+} hipLibXtDesc;
+
+hipfftResult hipfftXtSetGPUs(hipfftHandle, int, int*);
+hipfftResult hipfftXtSetWorkArea(hipfftHandle, void**);
+hipfftResult hipfftXtMalloc(hipfftHandle, hipLibXtDesc**, hipfftXtSubFormat);
+hipfftResult hipfftXtMemcpy(hipfftHandle, void*, void*, hipfftXtCopyType);
+hipfftResult hipfftXtFree(hipLibXtDesc*);
+hipfftResult hipfftXtExecDescriptor(hipfftHandle, hipLibXtDesc*, hipLibXtDesc*, int);
+hipfftResult hipfftXtExecDescriptorC2C(hipfftHandle, hipLibXtDesc*, hipLibXtDesc*, int);
+hipfftResult hipfftXtExecDescriptorR2C(hipfftHandle, hipLibXtDesc*, hipLibXtDesc*);
+hipfftResult hipfftXtExecDescriptorC2R(hipfftHandle, hipLibXtDesc*, hipLibXtDesc*);
+hipfftResult hipfftXtExecDescriptorZ2Z(hipfftHandle, hipLibXtDesc*, hipLibXtDesc*, int);
+hipfftResult hipfftXtExecDescriptorD2Z(hipfftHandle, hipLibXtDesc*, hipLibXtDesc*);
+hipfftResult hipfftXtExecDescriptorZ2D(hipfftHandle, hipLibXtDesc*, hipLibXtDesc*);
+
 /* All that follows returns HIPFFT_NOT_SUPPORTED. */
 
 typedef enum hipfftXtCallbackType_t {
@@ -47,37 +102,6 @@ typedef void (*hipfftCallbackStoreD)(void*, size_t, hipfftDoubleReal, void*, voi
 hipfftResult hipfftXtSetCallback(hipfftHandle, void**, hipfftXtCallbackType, void**);
 hipfftResult hipfftXtClearCallback(hipfftHandle, hipfftXtCallbackType);
 hipfftResult hipfftXtSetCallbackSharedSize(hipfftHandle, hipfftXtCallbackType, size_t);
-
-typedef enum hipfftXtSubFormat_t {
-  HIPFFT_XT_FORMAT_INPUT = 0,
-  HIPFFT_XT_FORMAT_OUTPUT = 1,
-  HIPFFT_XT_FORMAT_INPLACE = 2,
-  HIPFFT_XT_FORMAT_INPLACE_SHUFFLED = 3,
-  HIPFFT_XT_FORMAT_1D_INPUT_SHUFFLED = 4,
-  HIPFFT_FORMAT_UNDEFINED = 5
-} hipfftXtSubFormat;
-
-typedef enum hipfftXtCopyType_t {
-  HIPFFT_COPY_HOST_TO_DEVICE = 0,
-  HIPFFT_COPY_DEVICE_TO_HOST = 1,
-  HIPFFT_COPY_DEVICE_TO_DEVICE = 2,
-  HIPFFT_COPY_UNDEFINED = 3
-} hipfftXtCopyType;
-
-typedef struct hipLibXtDesc_t hipLibXtDesc;
-
-hipfftResult hipfftXtSetGPUs(hipfftHandle, int, int*);
-hipfftResult hipfftXtSetWorkArea(hipfftHandle, void**);
-hipfftResult hipfftXtMalloc(hipfftHandle, hipLibXtDesc**, hipfftXtSubFormat);
-hipfftResult hipfftXtMemcpy(hipfftHandle, void*, void*, hipfftXtCopyType);
-hipfftResult hipfftXtFree(hipLibXtDesc*);
-hipfftResult hipfftXtExecDescriptor(hipfftHandle, hipLibXtDesc*, hipLibXtDesc*, int);
-hipfftResult hipfftXtExecDescriptorC2C(hipfftHandle, hipLibXtDesc*, hipLibXtDesc*, int);
-hipfftResult hipfftXtExecDescriptorR2C(hipfftHandle, hipLibXtDesc*, hipLibXtDesc*);
-hipfftResult hipfftXtExecDescriptorC2R(hipfftHandle, hipLibXtDesc*, hipLibXtDesc*);
-hipfftResult hipfftXtExecDescriptorZ2Z(hipfftHandle, hipLibXtDesc*, hipLibXtDesc*, int);
-hipfftResult hipfftXtExecDescriptorD2Z(hipfftHandle, hipLibXtDesc*, hipLibXtDesc*);
-hipfftResult hipfftXtExecDescriptorZ2D(hipfftHandle, hipLibXtDesc*, hipLibXtDesc*);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -1,0 +1,22 @@
+add_library(fftune_distributed STATIC
+  box.cpp
+  device_team.cpp
+  drawing.cpp
+  formats.cpp
+  graph.cpp
+  model.cpp
+  moving.cpp
+  plan.cpp
+  rank_team.cpp
+  route.cpp
+  share.cpp
+  strategy.cpp)
+target_link_libraries(fftune_distributed PUBLIC fftune_engine PRIVATE nlohmann_json::nlohmann_json)
+
+if(MPI_C_FOUND)
+  fftune_module(mpi mpi_module.cpp)
+  target_compile_definitions(fftune_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  target_link_libraries(fftune_mpi PRIVATE MPI::MPI_C ${CMAKE_DL_LIBS})
+else()
+  message(STATUS "fftune: no MPI, so no transforms over ranks")
+endif()

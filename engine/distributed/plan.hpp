@@ -1,0 +1,69 @@
+// A transform that a team shares. Like a handle, it learns the format, placement and direction only
+// when it executes, so it loads a graph for each.
+#pragma once
+
+#include "engine/distributed/formats.hpp"
+
+namespace fftune::distributed {
+
+struct Specification {
+  /// The whole transform. Its placement and layouts do not count, nor its direction if it is c2c.
+  Problem problem;
+  double scale = 1;
+  std::vector<GivenBox> boxes{};       ///< Empty, or this rank's input and output.
+  std::optional<Strategy> strategy{};  ///< In place of the stored or default one.
+};
+
+/// Why a problem cannot be shared among that many, if it cannot.
+std::optional<std::string> why_not_shared(const Problem& problem, int members);
+
+/// One execution, with an entry of `buffers` for each member in this process.
+struct Call {
+  Format format;  ///< Of the input.
+  bool in_place;
+  std::optional<Direction> direction;  ///< Without one, data only moves to the partner format.
+  std::vector<Buffers> buffers;
+};
+
+class DistributedPlan {
+ public:
+  /// Together.
+  DistributedPlan(std::shared_ptr<Team> team, const Specification& specification);
+
+  /// Together. Whatever `make_call` throws is an error for all, before any data moves.
+  void execute(const std::function<Call()>& make_call, Stream stream);
+
+  [[nodiscard]] const Problem& problem() const { return problem_; }
+  [[nodiscard]] Team& team() const { return *team_; }
+  [[nodiscard]] const Formats& formats() const { return formats_; }
+  [[nodiscard]] const Strategy& strategy() const { return strategy_; }
+  [[nodiscard]] bool is_tuned() const { return tuned_; }
+  /// For each member in this process.
+  [[nodiscard]] const std::vector<size_t>& work_bytes() const { return work_bytes_; }
+
+ private:
+  struct Variant {
+    Format format;
+    bool in_place;
+    std::optional<Direction> direction;
+    std::vector<Ends> ends{};
+    std::vector<Share> shares{};
+    bool announced = false;
+  };
+
+  void choose_strategy(const std::optional<Strategy>& given);
+  void list_variants();
+  void load(Variant& variant, double scale) const;
+  Variant& find_variant(const Call& call);
+  void announce(const Variant& variant) const;
+
+  std::shared_ptr<Team> team_;
+  Problem problem_;
+  Formats formats_;
+  Strategy strategy_;
+  bool tuned_ = false;
+  std::vector<Variant> variants_;
+  std::vector<size_t> work_bytes_;
+};
+
+}  // namespace fftune::distributed
