@@ -14,7 +14,7 @@ add_library(fftune_test_support STATIC
   support/samples.cpp
   support/sandbox.cpp)
 target_link_libraries(fftune_test_support PUBLIC
-  fftune_tests_headers fftune_engine GTest::gtest GTest::gmock ${FFTUNE_RAPIDCHECK} ${FFTUNE_FFTW_LONG})
+  fftune_tests_headers fftune_distributed GTest::gtest GTest::gmock ${FFTUNE_RAPIDCHECK} ${FFTUNE_FFTW_LONG})
 
 # fftune_test(<name> <source>...): the program bin/test_<name>, whose tests CTest runs one by one.
 function(fftune_test name)

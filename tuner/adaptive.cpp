@@ -14,7 +14,7 @@ constexpr size_t leaders_mutated = 3;
 
 /// The traits of an option. One that shares traits with options already tried is less likely to
 /// teach anything, by the weight of each.
-std::array<std::pair<std::string, double>, 4> traits(const Pass& pass) {
+std::array<std::pair<std::string, double>, 5> traits(const Pass& pass) {
   std::string radices;
   for (const Factor& factor : pass.factors) {
     std::vector<int> sorted = factor.radices;
@@ -24,6 +24,7 @@ std::array<std::pair<std::string, double>, 4> traits(const Pass& pass) {
   const std::string tile = "tile " + std::to_string(pass.tile) + "/" + std::to_string(pass.cluster);
   return {{{radices, 0.02},
            {tile, 0.01},
+           {pass.cluster > 1 ? "cluster" : "block", 0.01},
            {radices + tile, 0.04},
            {"staging " + std::to_string(2 * static_cast<int>(pass.staged_load) +
                                         static_cast<int>(pass.staged_store)),

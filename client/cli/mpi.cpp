@@ -97,7 +97,13 @@ void run_on_ranks(const MpiArguments& arguments, decltype(bench_boxes)* action, 
     const auto each = [&](const std::string& key, const BothBoxes& boxes) {
       return action(arguments, team, problem, key, boxes, output);
     };
-    return Json{{"runs", for_each_cut(arguments, problem, team->size(), each)}};
+    Json runs = for_each_cut(arguments, problem, team->size(), each);
+    if (runs.empty()) {
+      throw Error(Errc::invalid_argument,
+                  fmt::format("{} ranks cannot cut it into {}", team->size(),
+                              fmt::join(arguments.cuts, " or ")));
+    }
+    return Json{{"runs", std::move(runs)}};
   });
 }
 

@@ -52,8 +52,12 @@ void add_architecture_facts(DeviceInfo& device) {
   }
   if (device.backend == "cuda") {
     device.caps_registers = device.prefetches = true;
-    device.launches_early = std::stoi(device.arch.substr(3)) >= 90;
-    device.blocks_per_cluster = device.launches_early ? 8 : 1;
+    const int generation = std::stoi(device.arch.substr(3));
+    device.launches_early = generation >= 90;
+    // Clusters of 8 run on any partition of a card. 16 need a group of that many multiprocessors,
+    // which a whole data-centre card has.
+    const bool whole_card = generation < 110 && device.multiprocessors > 112;
+    if (generation >= 90) device.blocks_per_cluster = whole_card ? 16 : 8;
     return;
   }
   // gfx90a and its successors pool their accumulation registers with the vector ones.

@@ -2,6 +2,7 @@
 //
 //   FFTUNE_KERNEL(threads[, resident blocks]) name(FFTUNE_PARAMETERS) { ... }
 //   FFTUNE_DEVICE, FFTUNE_THREAD, FFTUNE_BLOCK, FFTUNE_SHARED(name, bytes), FFTUNE_BARRIER()
+//   FFTUNE_LOADS_FIRST(), which keeps the compiler from moving a load past it, or does nothing
 //   sin_cos_pi(x, &sine, &cosine), fused(a, b, c), from_f16(bits), to_f16(value)
 //   prefetch(address) and await_previous_kernel(), where the device description has them
 //   FFTUNE_CLUSTER(blocks) before the name, FFTUNE_CLUSTER_BARRIER(), FFTUNE_CLUSTER_EXIT() and

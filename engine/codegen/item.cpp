@@ -20,8 +20,8 @@ Item::Item(Writer& writer, const Kernel& kernel, const MappedStage& stage, int r
       stage_(&stage),
       digits_(stage.digits.size()),
       axes_(kernel.geometry.axes.size() + 1) {
-  Index number = worker.thread + int64_t{round} * kernel.pass.threads;
-  guard_ = writer.below(number, stage.items);
+  Index number = worker.thread + int64_t{round} * kernel.pass.threads - worker.skew;
+  guard_ = both(writer.below(0 - number, 1), writer.below(number, stage.items));
   int64_t items = stage.items;
   if (stage.gathers) {
     number = number.within(0, items - 1) + worker.member * items;

@@ -16,6 +16,7 @@ inline constexpr int64_t max_lines_per_launch = int64_t{1} << 30;
 struct Worker {
   Index thread;
   Index member;  ///< Which block of its cluster.
+  Index skew{};  ///< The threads that sit out the first round, so that warps start on whole lines.
 };
 
 class Item {

@@ -11,6 +11,9 @@ namespace fftune {
 namespace {
 
 constexpr int prefetch_bytes = 64;
+constexpr int cache_line_bytes = 128;
+/// A skew can add a round, which must be a small share.
+constexpr int64_t least_skewed_rounds = 4;
 
 std::string describe(const StageContext& context) {
   const Stage& stage = context.stage;
@@ -140,6 +143,25 @@ void write_prefetch(const StageContext& context, const Worker& worker, const Ind
   }
 }
 
+/// Where in a cache line a staged store starts, if its tile is one run that follows the last
+/// block's. Rows of n/2+1 start anywhere, and a warp's store that splits a sector is two writes to
+/// the cache.
+Index store_skew(const StageContext& context, const Index& block) {
+  const Geometry& geometry = context.kernel.geometry;
+  const Pass& pass = context.kernel.pass;
+  const int64_t line = cache_line_bytes / geometry.out.bytes();
+  const int64_t items = context.stage.items;
+  if (!context.is_copy() || !context.writes_global || geometry.lines.size() > 1 ||
+      geometry.lines[0].out_stride * pass.tile != items || items % line == 0 ||
+      pass.threads % line != 0 || items < least_skewed_rounds * pass.threads) {
+    return {};
+  }
+  return context.writer.define(
+      "skew",
+      fmt::format("{} % {} * {} % {}", context.writer.spell(block), line, items % line, line), 0,
+      line - 1);
+}
+
 bool needs_place(const StageContext& context) {
   if (context.reads_global || context.writes_global) return true;
   if (context.stage.turns && context.uses(Method::conv_middle)) return true;
@@ -150,18 +172,20 @@ bool needs_place(const StageContext& context) {
 
 }  // namespace
 
-void write_stage(const StageContext& context, const Worker& worker, const Index& block) {
+void write_stage(const StageContext& context, Worker worker, const Index& block) {
   Writer& writer = context.writer;
   const MappedStage& stage = context.stage;
   const Kernel& kernel = context.kernel;
-  const int rounds = static_cast<int>(ceil_div(stage.items, kernel.pass.threads));
+  writer.line("// Stage: {}", describe(context));
+  const auto scope = writer.block();
+  worker.skew = store_skew(context, block);
+  const int rounds =
+      static_cast<int>(ceil_div(stage.items + worker.skew.high, kernel.pass.threads));
   int together = stage.moves ? rounds : 1;
   if (context.reads_global || stage.gathers) {
     together = rounds_in_flight(context.device, kernel.geometry, stage, kernel.pass.threads,
                                 kernel.pass.resident);
   }
-  writer.line("// Stage: {}", describe(context));
-  const auto scope = writer.block();
   for (int peer = 0; stage.gathers && peer < kernel.pass.cluster; ++peer) {
     writer.line("const {0}* const peer{1} = FFTUNE_PEER({0}, memory, {1});", read_type(context),
                 peer);
@@ -175,6 +199,10 @@ void write_stage(const StageContext& context, const Worker& worker, const Index&
       write_reads(context, items.back(), round);
     }
     if (stage.moves) writer.line("FFTUNE_BARRIER();");
+    // The compiler sinks real loads in among the butterflies, where each is waited for in turn.
+    if (context.reads_global && kernel.geometry.in.real && end - first > 1) {
+      writer.line("FFTUNE_LOADS_FIRST();");
+    }
     for (int round = first; round < end; ++round) write_work(context, items[round - first], round);
   }
   if (context.reads_global && kernel.pass.prefetch) write_prefetch(context, worker, block);

@@ -5,6 +5,6 @@
 namespace fftune {
 
 /// Writes one stage, with the barriers that it needs. `thread` and `block` are the kernel's own.
-void write_stage(const StageContext& context, const Worker& worker, const Index& block);
+void write_stage(const StageContext& context, Worker worker, const Index& block);
 
 }  // namespace fftune

@@ -32,7 +32,7 @@ struct tiled_move {
   wide first_block, width_bits, tiles_across, tiles_down, from_offset, to_offset;
   dimension across, down, plane, unused;
 };
-struct alignas(bytes) element { unsigned words[bytes / 4]; };
+struct alignas(2 * sizeof(word)) element { word x, y; };
 
 // A block copies one tile of one plane of one move.
 FFTUNE_KERNEL(threads) fftune_repack(FFTUNE_PARAMETERS) {
@@ -58,8 +58,12 @@ FFTUNE_KERNEL(threads) fftune_repack(FFTUNE_PARAMETERS) {
       const int index = FFTUNE_THREAD + k * threads;
       const wide i = x + (index & ((1 << bits) - 1)), j = y + (index >> bits);
       if (i >= m.across.length || j >= m.down.length) continue;
-      if (storing) to[i * m.across.to_stride + j * m.down.to_stride] = values[k];
-      else values[k] = from[i * m.across.from_stride + j * m.down.from_stride];
+      if (storing) {
+        to[i * m.across.to_stride + j * m.down.to_stride] = {values[k].x, values[k].y};
+      } else {
+        const element value = from[i * m.across.from_stride + j * m.down.from_stride];
+        values[k] = {value.x, value.y};
+      }
     }
   }
 }
@@ -81,7 +85,8 @@ int64_t tile_width(const Move& move) {
 
 KernelSource repack_kernel(int element_bytes) {
   return {"fftune_repack",
-          fmt::format("constexpr int bytes = {}, threads = {}, tile = {};{}", element_bytes,
+          fmt::format("typedef {} word;\nconstexpr int threads = {}, tile = {};{}",
+                      element_bytes == 4 ? "short" : (element_bytes == 8 ? "int" : "wide"),
                       repack_threads, repack_tile, repack_source),
           repack_threads};
 }

@@ -46,7 +46,7 @@ int64_t run_bytes(const Geometry& geometry, const Pass& pass, bool output, bool 
       if (stride(axis.dim) != run) continue;
       const Factor& factor = pass.factors[i];
       const bool parted = !output && pass.cluster > 1 && i + 1 == geometry.axes.size();
-      if (lanes && parted) return run * bytes * factor.radices.back() / pass.cluster;
+      if (parted) return run * bytes * factor.radices.back() / pass.cluster;
       if (lanes && i == active) {
         if (factor.method == Method::rader) return run * bytes;
         if (factor.radices.size() > 1 && run == 1 &&
@@ -242,7 +242,9 @@ Estimate estimate(const DeviceInfo& device, const Geometry& geometry, const Pass
   const Traffic in = traffic(m, device, geometry, pass, false);
   const Traffic out = traffic(m, device, geometry, pass, true);
   BlockWork block = block_work(m, device, geometry, pass, stages);
-  if (dense + dense / 32 > device.shared_per_block) block.shared *= unpadded_conflicts;
+  const int64_t padded = dense + dense / 32 + device.shared_reserved;
+  const bool cramped = resident <= 3 && padded * resident > device.shared_per_multiprocessor;
+  if (cramped || dense + dense / 32 > device.shared_per_block) block.shared *= unpadded_conflicts;
   block.shared += in.wavefronts + out.wavefronts;
   const double warps =
       static_cast<double>(std::min<int64_t>(resident, each)) * block.warp_code / block.code;
@@ -256,10 +258,11 @@ Estimate estimate(const DeviceInfo& device, const Geometry& geometry, const Pass
   const auto load_waits = static_cast<double>(
       ceil_div(ceil_div(stages.front().items, pass.threads),
                rounds_in_flight(device, geometry, stages.front(), pass.threads, pass.resident)));
+  const double gathered_lines = static_cast<double>(dense) / line_bytes * (1 - 1.0 / pass.cluster);
   const double alone =
       m.block_latency + (load_waits - 1) * m.load_latency +
       std::max(core, m.dependent_issue * block.code) + m.barrier * block.barriers +
-      (pass.cluster > 1 ? 2 * m.cluster_barrier : 0) +
+      (pass.cluster > 1 ? 2 * m.cluster_barrier + m.remote_load * gathered_lines : 0) +
       ((pass.prefetch ? m.prefetched_load : m.load) * in.memory + m.store * out.memory) /
           line_bytes;
 
@@ -271,7 +274,9 @@ Estimate estimate(const DeviceInfo& device, const Geometry& geometry, const Pass
                                            static_cast<double>(device.l2_bytes)
                                      : 0;
   const double burst = (in.bytes + out.bytes) / (line_bytes * pass.threads);
-  const double memory = blocks * (in.memory + out.memory) * (cached ? m.cached_traffic : 1) *
+  const double memory = blocks *
+                        (in.memory + out.memory + m.remote_traffic * gathered_lines * line_bytes) *
+                        (cached ? m.cached_traffic : 1) *
                         (1 + m.prefetch_crowding * ahead * ahead + m.burst * burst) /
                         (m.bandwidth * device.bytes_per_second);
   const double seconds =

@@ -44,10 +44,12 @@
   X(load, 2.847, "Cycles for a block to load a line.") \
   X(prefetched_load, 0.8872, "The same from the L2 cache.") \
   X(store, 1.144, "And to store one.") \
-  X(remote, 3, "Load-store cycles for a line of another block's shared memory.") \
-  X(cluster_barrier, 600, "Cycles.") \
-  X(cluster_fit, 0.02, "The share of the device that is idle for each block of a cluster.") \
-  X(cluster_run, 2, "Bytes wasted by each run of a tile that one block of a cluster loads.")
+  X(remote, 6.394, "Load-store cycles for a line of another block's shared memory.") \
+  X(remote_load, 3.042, "Cycles for a block to load such a line.") \
+  X(remote_traffic, 0.04459, "What such a line takes from the bandwidth, in lines of device memory.") \
+  X(cluster_barrier, 646.4, "Cycles.") \
+  X(cluster_fit, 0.01084, "The share of the device that is idle for each block of a cluster.") \
+  X(cluster_run, 2.659, "Bytes wasted by each run of a tile that one block of a cluster loads.")
 // clang-format on
 
 namespace fftune {

@@ -18,6 +18,8 @@ constexpr int64_t least_cluster_part_bytes = 24 << 10;
 constexpr int tuning_breadth = 8;
 /// A kernel shorter than this gains from overlapping its launch with the previous one.
 constexpr double brief_seconds = 60e-6;
+/// The model's favourite among clusters is about this much slower than it says.
+constexpr double cluster_doubt = 1.1;
 constexpr int few_resident_blocks = 4;
 constexpr size_t options_given_prefetch = 100;
 
@@ -111,7 +113,8 @@ std::vector<int> cluster_sizes(const DeviceInfo& device, const Geometry& geometr
   pass.cluster = 1;
   const int64_t bytes = dense_shared_bytes(geometry, pass, outline(geometry, pass));
   std::vector<int> sizes{1};
-  if (2 * bytes <= device.shared_per_block) return sizes;
+  if (2 * bytes <= device.shared_per_block || !std::has_single_bit<unsigned>(pass.tile))
+    return sizes;
   for (int size = 2; size <= device.blocks_per_cluster; ++size) {
     if (pass.factors.back().radices.back() % size == 0 &&
         bytes <= size * int64_t{device.shared_per_block} &&
@@ -120,6 +123,10 @@ std::vector<int> cluster_sizes(const DeviceInfo& device, const Geometry& geometr
     }
   }
   return sizes;
+}
+
+PassOption ranked(const Pass& pass, const Estimate& guess) {
+  return {pass, guess.seconds * (pass.cluster > 1 ? cluster_doubt : 1)};
 }
 
 class Enumerator {
@@ -135,7 +142,8 @@ class Enumerator {
     for (pass.tile = 1; pass.tile <= widest_tile; pass.tile = next_tile(pass.tile)) {
       const bool plenty = lines >= int64_t{8} * pass.tile * device_.multiprocessors;
       if (plenty && line_bytes * pass.tile < least_tile_bytes && pass.tile < widest_tile) continue;
-      if (!add_clusters(pass) || pass.tile >= lines) break;
+      if ((!add_clusters(pass) && std::has_single_bit<unsigned>(pass.tile)) || pass.tile >= lines)
+        break;
       if (line_bytes * pass.tile >= ample_tile_bytes &&
           tile_run_bytes(geometry_, pass, false) >= ample_run_bytes &&
           tile_run_bytes(geometry_, pass, true) >= ample_run_bytes) {
@@ -192,7 +200,7 @@ class Enumerator {
 
   void add(const Pass& pass) {
     const Estimate guess = estimate(device_, geometry_, pass);
-    Pass& added = options.emplace_back(PassOption{pass, guess.seconds}).pass;
+    Pass& added = options.emplace_back(ranked(pass, guess)).pass;
     if (device_.caps_registers && guess.resident <= few_resident_blocks) {
       added.resident = guess.resident;
     }
@@ -209,8 +217,8 @@ void prefetch_if_faster(const DeviceInfo& device, const Geometry& geometry, Pass
   Pass pass = option.pass;
   pass.prefetch = true;
   if (option.seconds < brief_seconds || check_pass(device, geometry, pass)) return;
-  const double seconds = estimate(device, geometry, pass).seconds;
-  if (seconds < 0.99 * option.seconds) option = {pass, seconds};
+  const PassOption prefetching = ranked(pass, estimate(device, geometry, pass));
+  if (prefetching.seconds < 0.99 * option.seconds) option = prefetching;
 }
 
 /// The pass with another tile or cluster, and as many values for each thread as before.
@@ -286,6 +294,11 @@ std::vector<Pass> neighbours(const DeviceInfo& device, const Geometry& geometry,
   for (const int cluster : cluster_sizes(device, geometry, pass)) {
     if (cluster != pass.cluster)
       add(reshaped(device, geometry, pass, with(&Pass::cluster, cluster)));
+  }
+  if (pass.cluster % 2 == 0 && pass.tile % 2 == 0) {
+    Pass halved = with(&Pass::cluster, pass.cluster / 2);
+    halved.tile /= 2;
+    add(halved);
   }
   const int step = std::max(1, pass.tile / 4);
   for (const int tile : {pass.tile * 2, pass.tile / 2, pass.tile + step, pass.tile - step}) {

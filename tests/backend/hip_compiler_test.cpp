@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/backend/architectures.hpp"
+#include "engine/distributed/moving.hpp"
 #include "engine/plan/binaries.hpp"
 #include "engine/plan/program.hpp"
 #include "engine/recipe/stages.hpp"
@@ -30,6 +31,15 @@ TEST_P(Hiprtc, CompilesEveryKindOfPass) {
       EXPECT_LE(used.shared_bytes, 64 << 10) << sample.kind;
       EXPECT_EQ(used.scratch_bytes, 0) << sample.kind;
     }
+  }
+}
+
+TEST_P(Hiprtc, CompilesThePackingKernel) {
+  for (const int bytes : {4, 8, 16}) {
+    const Binary binary =
+        find_or_compile(typical_device(GetParam()), distributed::repack_kernel(bytes));
+    EXPECT_GT(binary.resources.registers, 0);
+    EXPECT_EQ(binary.resources.scratch_bytes, 0) << bytes;
   }
 }
 

@@ -1,6 +1,11 @@
 #include <gmock/gmock.h>
 
+#include <complex>
+#include <deque>
+#include <numeric>
+
 #include "engine/backend/registry.hpp"
+#include "engine/distributed/team.hpp"
 #include "tests/backend/hip_stand_in.hpp"
 #include "tests/support/oracle.hpp"
 #include "tests/support/samples.hpp"
@@ -75,6 +80,37 @@ TEST_F(HipBackEnd, ReportsEachFailureLeaksNothingAndWorksOnRetry) {
     EXPECT_EQ(hipGetLastError(), hipSuccess) << call;
     EXPECT_TRUE(within(check(*load(samples_.back())), 1e-6)) << call;
   }
+}
+
+TEST_F(HipBackEnd, MovesDataBetweenItsDevices) {
+  using namespace distributed;
+  const Element element{Precision::f64, false};
+  const Box grid{{}, {1, 1, 4, 6}};
+  const Boxes rows = tiling(grid, {1, 1, 2, 1});
+  const Boxes columns = tiling(grid, {1, 1, 1, 2});
+  std::vector<std::complex<double>> values(24);
+  std::iota(values.begin(), values.end(), 0.0);
+  const std::vector devices{&runtime_->open(0), &second_};
+  const auto team = team_of_devices(devices);
+  std::deque<Share> shares;
+  std::vector<Job> jobs;
+  std::vector<std::vector<std::complex<double>>> results(2, std::vector<std::complex<double>>(12));
+  for (const int i : {0, 1}) {
+    const Ends ends{packed_brick(rows[i], element), packed_brick(columns[i], element), false};
+    shares.emplace_back(*devices[i],
+                        make_graph({}, {{rows, rows, {}}, {columns, columns, {}}}, i, ends,
+                                   team->transport(second_)),
+                        1);
+    team->prepare(shares[i].graph());
+    jobs.push_back({&shares[i], {&values[12 * i], results[i].data(), nullptr}});
+  }
+  team->run(jobs, {}, nullptr);
+  EXPECT_THAT(results[1],
+              testing::ElementsAre(3., 4., 5., 9., 10., 11., 15., 16., 17., 21., 22., 23.));
+  EXPECT_THAT(hip_stand_in().calls,
+              testing::IsSupersetOf({testing::Pair("hipDeviceEnablePeerAccess", 0),
+                                     testing::Pair("hipMemcpy2DAsync", 1),
+                                     testing::Pair("hipStreamWaitEvent", 1)}));
 }
 
 TEST_F(HipBackEnd, TimesWithEvents) {

@@ -1,4 +1,5 @@
-// fftune-fit ARCH DATABASE: fits the cost model to the passes that tuning has timed.
+// fftune-fit ARCH DATABASE [CONSTANT...]: fits the cost model, or only those of its constants, to
+// the passes that tuning has timed.
 //
 // One problem in four is held out. The fit minimises the error of the logarithm of the time, and,
 // with more weight, that error less its mean over each pass's options: ranking them is what counts.
@@ -6,6 +7,7 @@
 
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "db/database.hpp"
 #include "engine/backend/architectures.hpp"
@@ -109,7 +111,8 @@ Score score(const DeviceInfo& device, const std::vector<Group>& groups, const Co
   return {total.error / weights, total.ranking / weights, total.regret / weights, total.timings};
 }
 
-CostModel fit(const DeviceInfo& device, const std::vector<Group>& groups) {
+CostModel fit(const DeviceInfo& device, const std::vector<Group>& groups,
+              const std::set<std::string>& only) {
   const auto loss = [&](const CostModel& model) {
     const Score fitted = score(device, groups, model, false);
     double drift = 0;
@@ -121,6 +124,7 @@ CostModel fit(const DeviceInfo& device, const std::vector<Group>& groups) {
   double least = loss(model);
   for (const double step : {2.0, 1.5, 1.25, 1.5, 1.1, 1.25, 1.04, 1.1, 1.25, 1.04, 1.015}) {
     for (const Constant& constant : constants) {
+      if (!only.empty() && !only.contains(constant.name)) continue;
       for (const double factor : {step, 1 / step}) {
         for (CostModel trial = model;; model = trial) {
           trial.*constant.field *= factor;
@@ -151,8 +155,8 @@ void print_scores(const char* title, const DeviceInfo& device, const std::vector
 
 int main(int argc, char** argv) {
   using namespace fftune;
-  if (argc != 3) {
-    std::fputs("Usage: fftune-fit ARCH DATABASE\n", stderr);
+  if (argc < 3) {
+    std::fputs("Usage: fftune-fit ARCH DATABASE [CONSTANT...]\n", stderr);
     return 2;
   }
   try {
@@ -161,7 +165,7 @@ int main(int argc, char** argv) {
     if (groups.empty())
       throw std::runtime_error("the database has no timings for that architecture");
     bench::print_scores("present", device, groups, {});
-    const CostModel model = bench::fit(device, groups);
+    const CostModel model = bench::fit(device, groups, {argv + 3, argv + argc});
     bench::print_scores("new", device, groups, model);
     for (const bench::Constant& constant : bench::constants) {
       fmt::print("  X({}, {:.4g}, \"{}\") \\\n", constant.name, model.*constant.field,

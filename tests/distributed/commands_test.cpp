@@ -74,6 +74,8 @@ TEST(MpiCommands, RefuseWhatIsNoSingleGrid) {
     EXPECT_EQ(run.status, 2);
     EXPECT_THAT(run.err, HasSubstr("expected a 2D or 3D problem with no batch or options"));
   }
+  EXPECT_THAT(on_ranks(2, {"tune", "c2c:f32:8x8x8", "--boxes", "bricks"}).err,
+              HasSubstr("2 ranks cannot cut it into bricks"));
 }
 
 TEST(MpiCommands, TheModelCountsBytesAndMessages) {

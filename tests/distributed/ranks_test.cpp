@@ -44,7 +44,7 @@ const auto* const environment =
 
 /// What has been logged since the last call.
 std::string new_log(const std::string& name = "log") {
-  const std::string text = read_file(environment->logs / name);
+  std::string text = read_file(environment->logs / name);
   std::error_code not_made_yet;
   std::filesystem::resize_file(environment->logs / name, 0, not_made_yet);
   return text;

@@ -1,4 +1,6 @@
 // Any valid recipe computes its problem. A GPU gets more and larger cases than `host`.
+#include <algorithm>
+
 #include "engine/problem/integers.hpp"
 #include "tests/support/oracle.hpp"
 #include "tests/support/random_cases.hpp"
@@ -17,6 +19,18 @@ TEST_P(RandomRecipes, MatchFftwOnAnyProblem) {
     const Recipe recipe = random_recipe(random, device().info(), problem);
     EXPECT_TRUE(computes(problem, recipe,
                          {.scale = i % 3 == 0 ? 0.3 : 1, .misalign = i % 2 == 1, .seed = seed}));
+  }
+}
+
+TEST_P(RandomRecipes, MatchFftwOverClusters) {
+  if (device().info().blocks_per_cluster == 1) GTEST_SKIP() << "the device has no clusters";
+  Random random(GetParam());
+  for (unsigned found = 0; found < (on_gpu() ? 12 : 4);) {
+    const Problem problem = random_problem(random, on_gpu() && found % 2 == 0 ? 100000 : 1500);
+    const Recipe recipe = random_recipe(random, device().info(), problem);
+    if (std::ranges::max(recipe.passes, {}, &Pass::cluster).cluster == 1) continue;
+    EXPECT_TRUE(computes(problem, recipe, {.misalign = found % 2 == 1, .seed = found}));
+    ++found;
   }
 }
 

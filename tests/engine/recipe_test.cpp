@@ -85,6 +85,13 @@ TEST(Rules, NameWhatIsBroken) {
   Pass prefetching = eight;
   prefetching.prefetch = true;
   EXPECT_EQ(broken_rule("c2c:f32:8", {{prefetching}}), "device_has_the_knobs");
+  Pass shared = pass({0, 48, direct, {6, 8}});
+  shared.cluster = 4;
+  EXPECT_EQ(broken_rule("c2c:f32:48", {{shared}}, "sm_90"), "");
+  EXPECT_EQ(broken_rule("c2c:f32:48", {{shared}}, "sm_80"), "device_has_the_knobs");
+  EXPECT_EQ(broken_rule("c2r:f32:48", {{shared}}, "sm_90"), "cluster_shares_the_last_radix");
+  shared.cluster = 3;
+  EXPECT_EQ(broken_rule("c2c:f32:48", {{shared}}, "sm_90"), "cluster_shares_the_last_radix");
 }
 
 }  // namespace

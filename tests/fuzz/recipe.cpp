@@ -14,7 +14,7 @@ void turn_a_knob(fftune::Recipe& recipe, std::minstd_rand& random) {
   constexpr std::array sizes{1, 2, 3, 5, 8, 17, 32, 33, 64, 96, 255, 256, 1000, 1024, 65536};
   Pass& pass = recipe.passes[random() % recipe.passes.size()];
   Factor& factor = pass.factors[random() % pass.factors.size()];
-  switch (random() % 10) {
+  switch (random() % 11) {
     case 0: pass.tile = sizes.at(random() % sizes.size()); break;
     case 1: pass.threads = sizes.at(random() % sizes.size()); break;
     case 2: pass.exchange = static_cast<Exchange>(random() % 2); break;
@@ -24,6 +24,7 @@ void turn_a_knob(fftune::Recipe& recipe, std::minstd_rand& random) {
     case 6: pass.resident = static_cast<int>(random() % 5); break;
     case 7: factor.method = static_cast<Method>(random() % 6); break;
     case 8: std::shuffle(factor.radices.begin(), factor.radices.end(), random); break;
+    case 9: pass.cluster = 1 + static_cast<int>(random() % max_cluster); break;
     default: std::shuffle(pass.factors.begin(), pass.factors.end(), random);
   }
 }

@@ -2,6 +2,7 @@
 // With --host it passes host pointers, for `fftune run` on the host back end.
 #include <cuda_runtime_api.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 
@@ -155,6 +156,53 @@ void check_streams_and_memory_kinds() {
   cudaGetLastError();
 }
 
+// Device 0 is listed three times. The natural result comes from XtMemcpy, and each device's part
+// must be the range of y that the manual gives it.
+void check_descriptors() {
+  constexpr int nx = 35;
+  constexpr int ny = 40;
+  constexpr int nz = 32;
+  for (const cufftType type : {CUFFT_C2C, CUFFT_R2C}) {
+    const int row = type == CUFFT_C2C ? 2 * nz : nz + 2;
+    std::array<int, 3> gpus{};
+    std::array<size_t, 3> work{};
+    cufftHandle plan = 0;
+    cudaLibXtDesc* data = nullptr;
+    EXPECT_OK(cufftCreate(&plan));
+    EXPECT_OK(cufftXtSetGPUs(plan, 3, gpus.data()));
+    EXPECT_OK(cufftMakePlan3d(plan, nx, ny, nz, type, work.data()));
+    if (!EXPECT_OK(cufftXtMalloc(plan, &data, CUFFT_XT_FORMAT_INPLACE))) continue;
+    const auto fetch = [](void* memory, int count) {
+      std::vector<float> values(count);
+      if (report.host) return std::vector(as<float>(memory), as<float>(memory) + count);
+      cudaMemcpy(values.data(), memory, count * sizeof(float), cudaMemcpyDefault);
+      return values;
+    };
+    std::vector<float> host(nx * ny * row);
+    for (size_t i = 0; i < host.size(); ++i) host[i] = static_cast<float>(i * i % 101);
+    EXPECT_OK(cufftXtMemcpy(plan, data, host.data(), CUFFT_COPY_HOST_TO_DEVICE));
+    EXPECT_OK(cufftXtExecDescriptor(plan, data, data, CUFFT_FORWARD));
+    EXPECT_OK(cufftXtMemcpy(plan, host.data(), data, CUFFT_COPY_DEVICE_TO_HOST));
+    const cudaXtDesc& parts = *data->descriptor;
+    report.check(data->subFormat == CUFFT_XT_FORMAT_INPLACE_SHUFFLED && parts.nGPUs == 3,
+                 "the descriptor");
+    for (int gpu = 0, first = 0; gpu < 3; ++gpu) {
+      const int rows = ny / 3 + (gpu < ny % 3 ? 1 : 0);
+      const int planes = nx / 3 + (gpu < nx % 3 ? 1 : 0);
+      std::vector<float> wanted;
+      for (int x = 0; x < nx; ++x) {
+        std::copy_n(&host[(x * ny + first) * row], rows * row, std::back_inserter(wanted));
+      }
+      report.check(parts.size[gpu] == std::max(nx * rows, planes * ny) * row * sizeof(float),
+                   "a part's size");
+      report.check(fetch(parts.data[gpu], nx * rows * row) == wanted, "a part's shuffled values");
+      first += rows;
+    }
+    EXPECT_OK(cufftXtFree(data));
+    EXPECT_OK(cufftDestroy(plan));
+  }
+}
+
 void check_error_codes() {
   cufftHandle plan = 0;
   int value = 0;
@@ -233,6 +281,7 @@ int main(int argc, char** argv) {
   check_own_work_area();
   check_half_precision();
   if (!report.host) check_streams_and_memory_kinds();
+  check_descriptors();
   check_error_codes();
   note_unspecified_codes();
   std::printf("%d checks, %d mismatches\n", report.checks, report.mismatches);

@@ -1,4 +1,5 @@
-! Calls every function of the Fortran module, so that an interface that differs from C's fails.
+! Calls every function of the Fortran module that the MPI example does not, so
+! that an interface that differs from C's fails.
 program every_call
   use, intrinsic :: iso_c_binding
   use fftune_hipfft
@@ -9,6 +10,10 @@ program every_call
   type(hipfftHandle) :: plan, plans(6)
   integer(c_size_t) :: bytes(18)
   integer :: version, major, i
+  integer(c_size_t), target :: sizes(2)
+  type(c_ptr) :: descriptor
+  type(hipLibXtDesc), pointer :: outer
+  type(hipXtDesc), pointer :: parts
 
   call ok(hipfftGetVersion(version))
   call ok(hipfftGetProperty(HIPFFT_MAJOR_VERSION, major))
@@ -66,6 +71,23 @@ program every_call
   if (abs(c(1)) + abs(c(2) - 8) > 1e-5) error stop "an interleaved value"
   call ok(hipfftDestroy(plan))
   if (hipfftDestroy(plan) /= HIPFFT_INVALID_PLAN) error stop "a stale plan"
+
+  sizes = -1
+  call ok(hipfftCreate(plan))
+  call ok(hipfftXtSetGPUs(plan, 2, [0, 0]))
+  call ok(hipfftMakePlan1d(plan, 4, HIPFFT_C2C, 3, sizes(1)))
+  if (any(sizes /= 0)) error stop "a size for each GPU"
+  call ok(hipfftXtSetWorkArea(plan, [c_null_ptr, c_null_ptr]))
+  call ok(hipfftXtMalloc(plan, descriptor, HIPFFT_XT_FORMAT_INPLACE))
+  call c_f_pointer(descriptor, outer)
+  call c_f_pointer(outer%descriptor, parts)
+  if (outer%subFormat /= 2 .or. parts%nGPUs /= 2 .or. any(parts%size(1:2) /= [64, 32])) error stop "a part"
+  c = 1
+  call ok(hipfftXtMemcpy(plan, descriptor, c_loc(c), HIPFFT_COPY_HOST_TO_DEVICE))
+  call ok(hipfftXtExecDescriptor(plan, descriptor, descriptor, HIPFFT_FORWARD))
+  call ok(hipfftXtMemcpy(plan, c_loc(c), descriptor, HIPFFT_COPY_DEVICE_TO_HOST))
+  if (abs(c(9) - 4) + abs(c(10)) > 1e-5) error stop "a value from the second GPU"
+  call ok(hipfftXtFree(descriptor))
 
 contains
 

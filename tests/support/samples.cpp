@@ -47,6 +47,7 @@ std::vector<PassSample> every_kind_of_pass(const DeviceInfo& device) {
       sample("rader", "c2c:f32:61:b9:inplace", {{staged(one({0, 61, rader, {6, 10}}, 4, 40))}}),
       sample("bluestein", "c2c:f64:83:b5", {{one({0, 83, bluestein, {12, 14}}, 3, 42)}}),
       sample("r2c bf16", "r2c:bf16:225:b5", {{one({0, 225, direct, {15, 15}}, 4, 60)}}),
+      sample("staged r2c", "r2c:f32:256:b7", {{staged(one({0, 256, direct, {16, 16}}, 2, 32))}}),
       sample("c2r", "c2r:f32:240:b5:inplace", {{staged(one({0, 240, direct, {5, 6, 8}}, 2, 64))}}),
       sample("plane", "r2c:f32:24x20:b3",
              {{{{{1, 20, direct, {4, 5}}, {0, 24, direct, {6, 4}}}, 2, 70}}}),

@@ -37,7 +37,7 @@ module fftune_hipfft
   type, bind(C) :: MPI_Comm
     integer(c_int) :: MPI_VAL
   end type
-  private :: MPI_Comm, attach_integer, attach_f08, attach_handle
+  private :: MPI_Comm, attach_integer, attach_f08
 
   enum, bind(C)
     enumerator :: HIPFFT_XT_FORMAT_INPUT = 0, HIPFFT_XT_FORMAT_OUTPUT = 1, &
@@ -358,7 +358,8 @@ module fftune_hipfft
       type(hipfftHandle), value :: plan
       integer(c_int), value :: forward, inverse
     end function
-    integer(c_int) function attach_handle(plan, comm) bind(C, name="hipfftExtMpAttachFortranComm")
+    integer(c_int) function hipfftExtMpAttachFortranComm(plan, comm) &
+        bind(C, name="hipfftExtMpAttachFortranComm")
       import
       type(hipfftHandle), value :: plan
       integer(c_int), value :: comm
@@ -371,7 +372,7 @@ contains
     type(hipfftHandle), intent(in) :: plan
     integer(c_int), intent(in) :: type, comm
     attach_integer = HIPFFT_INVALID_VALUE
-    if (type == HIPFFT_COMM_MPI) attach_integer = attach_handle(plan, comm)
+    if (type == HIPFFT_COMM_MPI) attach_integer = hipfftExtMpAttachFortranComm(plan, comm)
   end function
 
   integer(c_int) function attach_f08(plan, type, comm)

@@ -15,11 +15,14 @@ constexpr std::string_view dialect =
 #define FFTUNE_BLOCK blockIdx.x
 #define FFTUNE_SHARED(name, bytes) extern __shared__ __align__(16) char name[]
 #define FFTUNE_BARRIER() __syncthreads()
+#define FFTUNE_LOADS_FIRST() __syncwarp()
 #define FFTUNE_CLUSTER(blocks) __cluster_dims__(blocks, 1, 1)
-#define FFTUNE_CLUSTER_BARRIER() \
-  asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" : : : "memory")
 #define FFTUNE_CLUSTER_EXIT() \
   asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" : : : "memory")
+// A plain release would wait for global memory too.
+#define FFTUNE_CLUSTER_BARRIER() \
+  asm volatile("fence.release.sync_restrict::shared::cta.cluster;" : : : "memory"); \
+  FFTUNE_CLUSTER_EXIT()
 #define FFTUNE_PEER(type, pointer, block) (const type*)__cluster_map_shared_rank(pointer, block)
 FFTUNE_DEVICE void sin_cos_pi(float x, float* s, float* c) { sincospif(x, s, c); }
 FFTUNE_DEVICE void sin_cos_pi(double x, double* s, double* c) { sincospi(x, s, c); }

@@ -79,6 +79,10 @@ class CudaFunction final : public Function {
       result = cuFuncSetAttribute(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                   source.shared_bytes);
     }
+    if (result == CUDA_SUCCESS && source.cluster > 1) {
+      result =
+          cuFuncSetAttribute(function_, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
+    }
     if (result != CUDA_SUCCESS) cuModuleUnload(module_);
     check(result, "preparing a kernel");
   }

@@ -15,6 +15,7 @@ constexpr std::string_view dialect =
 #define FFTUNE_THREAD threadIdx.x
 #define FFTUNE_BLOCK blockIdx.x
 #define FFTUNE_SHARED(name, bytes) __shared__ __attribute__((aligned(16))) char name[bytes]
+#define FFTUNE_LOADS_FIRST()
 #define FFTUNE_BARRIER() __syncthreads()
 FFTUNE_DEVICE void sin_cos_pi(float x, float* s, float* c) { *s = sinpif(x); *c = cospif(x); }
 FFTUNE_DEVICE void sin_cos_pi(double x, double* s, double* c) { *s = sinpi(x); *c = cospi(x); }

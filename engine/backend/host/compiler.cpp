@@ -27,6 +27,7 @@ constexpr std::string_view shim = R"(struct HostThread {
 #define FFTUNE_BLOCK self->block
 #define FFTUNE_SHARED(name, bytes) char* const name = (char*)self->shared
 #define FFTUNE_BARRIER() self->barrier(self)
+#define FFTUNE_LOADS_FIRST()
 #define FFTUNE_CLUSTER(blocks)
 #define FFTUNE_CLUSTER_BARRIER() self->barrier(self)
 #define FFTUNE_CLUSTER_EXIT() self->barrier(self)
