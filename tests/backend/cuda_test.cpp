@@ -68,7 +68,7 @@ TEST_F(Cuda, TakesManagedAndPinnedMemory) {
 }
 
 TEST_F(Cuda, RunningOutOfMemoryIsAnErrorAndTheRetryWorks) {
-  const char* large = "c2c:f32:65536:b4096:inplace";
+  const char* large = "c2c:f32:524288:b512:inplace";
   DeviceMemory hog(device(), device().free_bytes() - (size_t{1} << 30));
   try {
     const Plan plan(large);

@@ -15,8 +15,10 @@
 namespace fftune::test {
 namespace {
 
-/// In place, a length that no tile holds needs a work area on any device.
-constexpr const char* needs_work_area = "c2c:f32:65536:b5:inplace";
+/// In place, a length that no block or cluster holds needs a work area on any device.
+const char* needs_work_area() {
+  return on_gpu() ? "c2c:f32:524288:b5:inplace" : "c2c:f32:65536:b5:inplace";
+}
 
 template <class Call>
 std::optional<Errc> error_of(const Call& call) {
@@ -94,8 +96,8 @@ TEST(Transforms, BadPointersAreErrors) {
 }
 
 TEST(WorkArea, HoldsNoStateAndMayBeReplacedOrShared) {
-  Plan plan(needs_work_area, {.allocate_work_area = false});
-  const Plan other(std::string(needs_work_area) + ":inverse", {.allocate_work_area = false});
+  Plan plan(needs_work_area(), {.allocate_work_area = false});
+  const Plan other(std::string(needs_work_area()) + ":inverse", {.allocate_work_area = false});
   ASSERT_GT(plan.work_bytes(), 0);
   const Buffer data(input_bytes(plan.problem()));
   EXPECT_EQ(error_of([&] { plan.execute(data.data(), data.data()); }), Errc::work_area);
@@ -116,10 +118,10 @@ TEST(WorkArea, MayBeNullWhenNoneIsNeeded) {
 }
 
 TEST(WorkArea, StaysWithinALimit) {
-  const size_t limit = Plan(needs_work_area).work_bytes() / 2;
-  EXPECT_LE(Plan(needs_work_area, {.work_limit = limit}).work_bytes(), limit);
-  EXPECT_TRUE(plan_is_right(needs_work_area, {.work_limit = limit}));
-  EXPECT_EQ(error_of([] { Plan(needs_work_area, {.work_limit = 100}); }), Errc::work_area);
+  const size_t limit = Plan(needs_work_area()).work_bytes() / 2;
+  EXPECT_LE(Plan(needs_work_area(), {.work_limit = limit}).work_bytes(), limit);
+  EXPECT_TRUE(plan_is_right(needs_work_area(), {.work_limit = limit}));
+  EXPECT_EQ(error_of([] { Plan(needs_work_area(), {.work_limit = 100}); }), Errc::work_area);
 }
 
 TEST(Lifetime, TenThousandPlansLeaveMemoryFlat) {
@@ -128,12 +130,12 @@ TEST(Lifetime, TenThousandPlansLeaveMemoryFlat) {
   };
   // Fills the caches of recent plans and the tally of wanted problems, which are bounded.
   for (int i = 0; i < 5000; ++i) another();
-  ASSERT_GT(Plan(needs_work_area).work_bytes(), 0);
+  ASSERT_GT(Plan(needs_work_area()).work_bytes(), 0);
   const size_t host = mallinfo2().uordblks;
   const size_t device_free = device().free_bytes();
   for (int i = 0; i < 5000; ++i) {
     another();
-    const Plan plan(needs_work_area);
+    const Plan plan(needs_work_area());
   }
   EXPECT_LT(mallinfo2().uordblks, host + (256 << 10));
   EXPECT_GE(device().free_bytes() + (2 << 20), device_free);
@@ -141,7 +143,7 @@ TEST(Lifetime, TenThousandPlansLeaveMemoryFlat) {
 
 TEST(Lifetime, APlanMayOutliveMainOrBeMovedFrom) {
   static std::optional<Plan> survivor;
-  Plan plan(needs_work_area);
+  Plan plan(needs_work_area());
   survivor = std::move(plan);
   EXPECT_GT(survivor->work_bytes(), 0);
   // NOLINTNEXTLINE(bugprone-use-after-move): that is the test
