@@ -52,8 +52,8 @@ class Item {
   std::vector<Index> digits_;
   std::vector<Index> axes_;  ///< The index along every other axis, and the line within the tile.
   std::vector<Index> lines_;
-  Index
-      shift_;  ///< In a cluster, the index along the last axis less its size times the block's own.
+  /// In a cluster: the index along the last axis, less the cluster's size times the block's own.
+  Index shift_;
 };
 
 }  // namespace fftune
