@@ -17,12 +17,11 @@ size_t aligned_bytes(const Graph& graph, Area area) {
 /// Memory is why a transform is shared, so a local FFT that would need much runs in chunks, or by
 /// another recipe. It gets what it asks for only if there is no other way.
 Transform thrifty_transform(Device& device, const Problem& problem, double scale, size_t limit) {
-  Transform best(device, problem, scale, no_limit);
   try {
-    return best.work_bytes() <= limit ? best : Transform(device, problem, scale, limit);
+    return transform_within(device, problem, scale, limit);
   } catch (const Error& error) {
     if (error.code() != Errc::work_area) throw;
-    return best;
+    return {device, problem, scale, no_limit};
   }
 }
 

@@ -91,4 +91,11 @@ void Transform::execute(const Buffers& buffers, Stream stream) const {
   }
 }
 
+Transform transform_within(Device& device, const Problem& problem, double scale,
+                           size_t work_limit) {
+  Transform best(device, problem, scale, no_limit);
+  if (best.work_bytes() <= work_limit) return best;
+  return {device, problem, scale, work_limit};
+}
+
 }  // namespace fftune

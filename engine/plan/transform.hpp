@@ -40,4 +40,7 @@ class Transform {
   int output_alignment_;
 };
 
+/// The limit counts only if the free choice exceeds it, or it could change one that keeps to it.
+Transform transform_within(Device& device, const Problem& problem, double scale, size_t work_limit);
+
 }  // namespace fftune

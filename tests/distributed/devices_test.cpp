@@ -154,6 +154,26 @@ TEST(Descriptors, DeviceCopiesChangeTheFormat) {
             HostBytes(host.end() - 3 * 14 * 16, host.end()));
 }
 
+TEST(Descriptors, ARealRoundTripEndsInTheInputFormatOfTheForwardPlan) {
+  const OnGpus forward(3, "r2c:f64:10x14");
+  const OnGpus inverse(3, "c2r:f64:10x14");
+  std::vector<double> given(10 * 14);
+  std::iota(given.begin(), given.end(), 0);
+  const Allocated real(forward, packed_input);
+  const Allocated spectrum(forward, HIPFFT_XT_FORMAT_OUTPUT);
+  ASSERT_EQ(hipfftXtMemcpy(forward, real, given.data(), HIPFFT_COPY_HOST_TO_DEVICE),
+            HIPFFT_SUCCESS);
+  ASSERT_EQ(hipfftXtExecDescriptorD2Z(forward, real, spectrum), HIPFFT_SUCCESS);
+  ASSERT_EQ(hipfftXtExecDescriptorZ2D(inverse, spectrum, real), HIPFFT_SUCCESS);
+  std::vector<double> result(given.size());
+  EXPECT_EQ(hipfftXtMemcpy(inverse, result.data(), real, HIPFFT_COPY_DEVICE_TO_HOST),
+            HIPFFT_INVALID_VALUE);
+  ASSERT_EQ(hipfftXtMemcpy(forward, result.data(), real, HIPFFT_COPY_DEVICE_TO_HOST),
+            HIPFFT_SUCCESS);
+  for (double& value : given) value *= 10 * 14;
+  EXPECT_THAT(result, testing::Pointwise(testing::DoubleNear(1e-10), given));
+}
+
 TEST(Descriptors, WorkAreasAreTheCallersIfItWishes) {
   const Problem problem = parse_problem("c2c:f32:12x24x8");
   const OnGpus plan(2);

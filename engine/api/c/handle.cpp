@@ -26,18 +26,12 @@ bool planned_lately(const Problem& problem) {
 
 std::vector<Transform> make_transforms(Device& device, const Variants& all, double scale) {
   const size_t limit = promised_work_bytes(device, all);
-  // The limit is applied only where it binds, or it could change a choice that already keeps to it.
-  const auto make_one = [&](const Problem& problem) {
-    Transform best(device, problem, scale, no_limit);
-    if (best.work_bytes() <= limit) return best;
-    return Transform(device, problem, scale, limit);
-  };
   const bool warm = planned_lately(all.problems.front());
   std::vector<std::future<Transform>> pending;
   for (const Problem& problem : all.problems) {
     pending.push_back(
-        std::async(warm || pending.empty() ? std::launch::deferred : std::launch::async, make_one,
-                   std::cref(problem)));
+        std::async(warm || pending.empty() ? std::launch::deferred : std::launch::async,
+                   transform_within, std::ref(device), std::cref(problem), scale, limit));
   }
   std::vector<Transform> transforms;
   for (std::future<Transform>& next : pending) transforms.push_back(next.get());
