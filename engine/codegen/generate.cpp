@@ -89,14 +89,10 @@ GeneratedKernel generate(const DeviceInfo& device, const Kernel& kernel) {
               pass.cluster > 1 ? fmt::format("FFTUNE_CLUSTER({}) ", pass.cluster) : "",
               result.source.name);
   Writer head(1);
-  if (pass.cluster > 1) {
-    head.line(
-        "const int thread = FFTUNE_THREAD, block = FFTUNE_BLOCK / {0}, member = FFTUNE_BLOCK % "
-        "{0};",
-        pass.cluster);
-  } else {
-    head.line("const int thread = FFTUNE_THREAD, block = FFTUNE_BLOCK;");
-  }
+  head.line(
+      "const int thread = FFTUNE_THREAD, block = {}FFTUNE_BLOCK{};",
+      kernel.descending ? fmt::format("(count - 1) / {} - ", pass.tile) : "",
+      pass.cluster > 1 ? fmt::format(" / {0}, member = FFTUNE_BLOCK % {0}", pass.cluster) : "");
   head.line("const input_element* const in = (const input_element*)input;");
   head.line("output_element* const out = (output_element*)output;");
   head.line("const real flip = sign, gain = scale;");

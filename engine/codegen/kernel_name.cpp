@@ -48,6 +48,8 @@ constexpr auto meanings = std::to_array<std::pair<std::string_view, std::string_
     {"prefetch", "each block prefetches a later block's input into the L2 cache"},
     {"early", "it is launched while the previous kernel ends, and waits for that one's results"},
     {"resident", "registers are capped so that {} blocks fit on a multiprocessor"},
+    {"descending",
+     "tiles are taken last first, to start on what the previous pass left in the L2 cache"},
     {"scaled", "the result is multiplied by the plan's scale factor"},
 });
 
@@ -107,6 +109,7 @@ std::string kernel_name(const Kernel& kernel) {
   if (pass.early_launch) text += "_early";
   if (pass.resident > 0) text += fmt::format("_resident{}", pass.resident);
   if (pass.cluster > 1) text += fmt::format("_cluster{}", pass.cluster);
+  if (kernel.descending) text += "_descending";
   if (kernel.scaled) text += "_scaled";
   return text;
 }

@@ -132,8 +132,10 @@ void write_prefetch(const StageContext& context, const Worker& worker, const Ind
   copy.items = ceil_div(copy.tile_items(), kernel.pass.cluster);
   copy.gathers = kernel.pass.cluster > 1;
   writer.line("// Prefetch");
-  const Index next = writer.define("next", "block + ahead", 0, block.high);
-  const auto scope = writer.when(writer.spell(next * kernel.pass.tile) + " < count");
+  const Index next =
+      writer.define("next", kernel.descending ? "block - ahead" : "block + ahead", 0, block.high);
+  const auto scope = writer.when(
+      kernel.descending ? "block >= ahead" : writer.spell(next * kernel.pass.tile) + " < count");
   for (int round = 0; round < ceil_div(copy.items, kernel.pass.threads); ++round) {
     const Item item(writer, kernel, copy, round, worker, &next);
     const auto guard = writer.when(item.guard());

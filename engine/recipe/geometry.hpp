@@ -80,6 +80,9 @@ struct Kernel {
   Geometry geometry;
   Pass pass;
   bool scaled = false;
+  /// Blocks take the tiles from the last to the first. Every second pass does, and so starts on the
+  /// data that the pass before it left in the L2 cache.
+  bool descending = false;
 };
 
 }  // namespace fftune

@@ -135,9 +135,10 @@ class RunScheduler {
       }
     }
     for (size_t pass = run_.begin; pass < run_.end; ++pass) {
-      schedule.passes.push_back({{geometry(pass), recipe_.passes[pass]},
-                                 pass == run_.begin ? from_.location : middle_,
-                                 pass + 1 == run_.end ? to_.location : middle_});
+      schedule.passes.push_back(
+          {{.geometry = geometry(pass), .pass = recipe_.passes[pass], .descending = pass % 2 == 1},
+           pass == run_.begin ? from_.location : middle_,
+           pass + 1 == run_.end ? to_.location : middle_});
     }
   }
 

@@ -32,6 +32,17 @@ RC_GTEST_PROP(Recipe, ReadsBackAndHasKernelNamesThatCanBeExplained, (std::uint64
   }
 }
 
+TEST(Recipe, EverySecondPassTakesItsTilesLastFirst) {
+  const Pass pass{{{0, 8, Method::direct, {8}}}, 4, 4};
+  const Program program =
+      make_program(typical_device("sm_90"), parse_problem("c2c:f32:512:b3"), {{pass, pass, pass}});
+  std::vector<bool> descending;
+  for (const Launch& launch : program.launches()) {
+    descending.push_back(launch.generated.source.name.ends_with("_descending"));
+  }
+  EXPECT_THAT(descending, testing::ElementsAre(false, true, false));
+}
+
 TEST(Recipe, KeepsItsStoredForm) {
   const std::string stored =
       R"({"passes":[{"factors":[{"axis":0,"length":61,"method":"rader","radices":[6,10]}],"tile":4,)"
