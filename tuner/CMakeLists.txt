@@ -5,9 +5,11 @@ add_library(fftune_tuner STATIC
   compile_pool.cpp
   contest.cpp
   exhaustive.cpp
+  forecast.cpp
   ledger.cpp
   load_watch.cpp
   pipeline.cpp
+  prospects.cpp
   rank_testbed.cpp
   rank_tuner.cpp
   reference.cpp

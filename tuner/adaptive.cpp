@@ -1,53 +1,64 @@
 #include <cmath>
 #include <numeric>
 
+#include "tuner/prospects.hpp"
 #include "tuner/strategy.hpp"
 #include "tuner/testbed.hpp"
 
 namespace fftune {
 namespace {
 
-/// How much faster than it looks an untried decomposition is hoped to become.
+/// How much faster than it looks an untried pass is hoped to become.
 constexpr double optimism = 0.22;
-constexpr size_t options_considered = 400;
-constexpr size_t leaders_mutated = 3;
+/// A pass sits out while it has less than this share of another's hope, and so needs no compiler.
+constexpr double least_share_of_hope = 0.5;
+/// In standard deviations. A search starts wide, and ends by refining what it found.
+constexpr double first_boldness = 2.5;
+constexpr double last_boldness = 1;
+/// The forecast was fitted on one GPU. So in the second half of a search, one turn in this many
+/// goes to a change of the leader, whatever the forecast says of it.
+constexpr int turns_per_change = 4;
 
-/// The traits of an option. One that shares traits with options already tried is less likely to
-/// teach anything, by the weight of each.
-std::array<std::pair<std::string, double>, 5> traits(const Pass& pass) {
-  std::string radices;
-  for (const Factor& factor : pass.factors) {
-    std::vector<int> sorted = factor.radices;
-    std::sort(sorted.begin(), sorted.end());
-    for (const int radix : sorted) radices += std::to_string(radix) + " ";
+struct Outlook {
+  double seconds;
+  double gain;  ///< What more trials are hoped to take off.
+};
+
+double measured_over_modelled(const SearchSpace& space) {
+  std::vector<double> ratios;
+  for (const Branch& branch : space.branches()) {
+    for (const PassSlot* slot : branch.slots) {
+      if (slot->timed.empty()) continue;
+      ratios.push_back(slot->timed.front().seconds / slot->modelled.seconds);
+    }
   }
-  const std::string tile = "tile " + std::to_string(pass.tile) + "/" + std::to_string(pass.cluster);
-  return {{{radices, 0.02},
-           {tile, 0.01},
-           {pass.cluster > 1 ? "cluster" : "block", 0.01},
-           {radices + tile, 0.04},
-           {"staging " + std::to_string(2 * static_cast<int>(pass.staged_load) +
-                                        static_cast<int>(pass.staged_store)),
-            0.005}}};
+  return ratios.empty() ? 1 : median(ratios);
+}
+
+Outlook outlook(const PassSlot& slot, double calibration) {
+  const double seconds =
+      slot.timed.empty() ? calibration * slot.modelled.seconds : slot.timed.front().seconds;
+  // A time below the floor shows that the device's description understates it.
+  const double room = seconds > slot.modelled.floor ? seconds - slot.modelled.floor : seconds;
+  return {seconds, std::min(room, optimism * seconds) / std::sqrt(1 + slot.tried.size())};
 }
 
 class Adaptive final : public Strategy {
  public:
-  std::optional<Recipe> next(SearchSpace& space) override {
+  std::optional<Recipe> next(SearchSpace& space, double spent) override {
     std::vector<size_t> order(space.branches().size());
     std::iota(order.begin(), order.end(), 0);
     const double calibration = measured_over_modelled(space);
     keep_cheapest(order, order.size(), [&](size_t index) {
       double seconds = 0;
       for (const PassSlot* slot : space.branches()[index].slots) {
-        seconds +=
-            (slot->timed.empty() ? calibration * slot->modelled : slot->timed.front().seconds) *
-            (1 - optimism / std::sqrt(1 + slot->tried.size()));
+        const Outlook hoped = outlook(*slot, calibration);
+        seconds += hoped.seconds - hoped.gain;
       }
       return seconds;
     });
     for (const size_t index : order) {
-      if (auto recipe = propose(space, space.branches()[index])) return recipe;
+      if (auto recipe = propose(space, space.branches()[index], calibration, spent)) return recipe;
     }
     return {};
   }
@@ -55,74 +66,47 @@ class Adaptive final : public Strategy {
  private:
   struct Progress {
     int turn = 0;
-    std::map<std::string, double> staleness;
-    std::set<size_t> offered;
+    std::vector<Pass> prospects;
   };
 
-  static double measured_over_modelled(const SearchSpace& space) {
-    std::vector<double> ratios;
-    for (const Branch& branch : space.branches()) {
-      for (const PassSlot* slot : branch.slots) {
-        if (!slot->timed.empty()) ratios.push_back(slot->timed.front().seconds / slot->modelled);
+  std::optional<Recipe> propose(SearchSpace& space, const Branch& branch, double calibration,
+                                double spent) {
+    const auto gain = [&](size_t i) { return outlook(*branch.slots[i], calibration).gain; };
+    std::vector<Pass> passes;
+    for (const PassSlot* slot : branch.slots) passes.push_back(slot->leader());
+    std::vector<size_t> order(passes.size());
+    std::iota(order.begin(), order.end(), 0);
+    keep_cheapest(order, order.size(), [&](size_t i) { return -gain(i); });
+    std::optional<double> most;
+    for (const size_t i : order) {
+      if (!branch.slots[i]->timed.empty() && gain(i) < least_share_of_hope * most.value_or(0)) {
+        continue;
+      }
+      if (std::optional<Pass> pass = untried(space, branch, i, spent)) {
+        passes[i] = *std::move(pass);
+        most = most.value_or(gain(i));
       }
     }
-    return ratios.empty() ? 1 : median(ratios);
-  }
-
-  std::optional<Recipe> propose(SearchSpace& space, const Branch& branch) {
-    std::vector<Pass> passes;
-    bool fresh = false;
-    for (size_t i = 0; i < branch.slots.size(); ++i) {
-      const PassSlot& slot = *branch.slots[i];
-      Progress& progress = progress_[&slot];
-      const auto explored = [&] { return explore(slot, space.options(branch, i), progress); };
-      std::optional<Pass> pass = ++progress.turn % 3 == 0 ? explored() : std::nullopt;
-      if (!pass) pass = mutate(space.device(), slot, branch.slots.size() > 1);
-      if (!pass) pass = explored();
-      fresh = fresh || pass;
-      passes.push_back(pass.value_or(slot.timed.empty() ? slot.outline : slot.timed.front().pass));
-    }
-    if (!fresh) return {};
+    if (!most) return {};
     return branch.with(passes);
   }
 
-  /// A broken rule would waste the turn of the recipe's other passes, if it has any.
-  static std::optional<Pass> mutate(const DeviceInfo& device, const PassSlot& slot,
-                                    bool valid_only) {
-    for (size_t leader = 0; leader < std::min(leaders_mutated, slot.timed.size()); ++leader) {
-      for (const Pass& pass : neighbours(device, slot.geometry, slot.timed[leader].pass)) {
-        if (slot.tried.contains(to_json(pass))) continue;
-        if (!valid_only || !check_pass(device, slot.geometry, pass)) return pass;
+  std::optional<Pass> untried(SearchSpace& space, const Branch& branch, size_t index,
+                              double spent) {
+    const PassSlot& slot = *branch.slots[index];
+    Progress& progress = progress_[&slot];
+    if (spent > 0.5 && ++progress.turn % turns_per_change == 0 && !slot.timed.empty()) {
+      for (const Pass& pass : neighbours(space.device(), slot.geometry, slot.leader())) {
+        if (slot.may_try(space.device(), pass)) return pass;
       }
     }
-    return {};
-  }
-
-  static std::optional<Pass> explore(const PassSlot& slot, const std::vector<PassOption>& options,
-                                     Progress& progress) {
-    while (progress.offered.size() < options.size()) {
-      std::pair<double, size_t> best{INFINITY, 0};
-      for (size_t i = 0; i < std::min(options.size(), options_considered + progress.offered.size());
-           ++i) {
-        if (options[i].seconds >= best.first) break;
-        if (progress.offered.contains(i)) continue;
-        double penalty = 1;
-        for (const auto& trait : traits(options[i].pass))
-          penalty += progress.staleness[trait.first];
-        best = std::min(best, {options[i].seconds * penalty, i});
-      }
-      progress.offered.insert(best.second);
-      Pass pass = options[best.second].pass;
-      for (const auto& [trait, weight] : traits(pass)) progress.staleness[trait] += weight;
-      if (!slot.timed.empty()) {
-        const Pass& leader = slot.timed.front().pass;
-        pass.twiddles = leader.twiddles;
-        pass.prefetch = leader.prefetch;
-        pass.early_launch = leader.early_launch;
-      }
-      if (!slot.tried.contains(to_json(pass))) return pass;
+    std::erase_if(progress.prospects, [&](const Pass& pass) { return slot.tried.contains(pass); });
+    if (progress.prospects.empty()) {
+      progress.prospects = prospects(space.device(), slot, space.options(branch, index),
+                                     std::lerp(first_boldness, last_boldness, spent));
     }
-    return {};
+    if (progress.prospects.empty()) return {};
+    return progress.prospects.front();
   }
 
   std::map<const PassSlot*, Progress> progress_;

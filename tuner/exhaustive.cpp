@@ -7,16 +7,14 @@ constexpr std::array all_twiddles{Twiddles::powers, Twiddles::split, Twiddles::t
 
 class Exhaustive final : public Strategy {
  public:
-  std::optional<Recipe> next(SearchSpace& space) override {
+  std::optional<Recipe> next(SearchSpace& space, double /*spent*/) override {
     for (const Branch& branch : space.branches()) {
       std::vector<Pass> passes;
       bool fresh = false;
       for (size_t i = 0; i < branch.slots.size(); ++i) {
         const std::optional<Pass> untried = next_pass(*branch.slots[i], space.options(branch, i));
         fresh = fresh || untried;
-        const PassSlot& slot = *branch.slots[i];
-        passes.push_back(
-            untried.value_or(slot.timed.empty() ? slot.outline : slot.timed.front().pass));
+        passes.push_back(untried.value_or(branch.slots[i]->leader()));
       }
       if (fresh) return branch.with(passes);
     }
@@ -28,7 +26,7 @@ class Exhaustive final : public Strategy {
     for (size_t& at = cursors_[&slot]; at < options.size() * all_twiddles.size(); ++at) {
       Pass pass = options[at % options.size()].pass;
       pass.twiddles = all_twiddles.at(at / options.size());
-      if (!slot.tried.contains(to_json(pass))) return pass;
+      if (!slot.tried.contains(pass)) return pass;
     }
     return {};
   }

@@ -1,6 +1,5 @@
 #include "tuner/search_space.hpp"
 
-#include "engine/planner/cost.hpp"
 #include "fftune/plan.hpp"
 
 namespace fftune {
@@ -24,7 +23,8 @@ bool same_decomposition(const Recipe& a, const Recipe& b) {
 }
 
 void add_timing(PassSlot& slot, const Pass& pass, double seconds) {
-  slot.tried.insert(to_json(pass));
+  slot.tried.insert(pass);
+  std::erase(slot.under_way, pass);
   std::erase_if(slot.timed, [&](const PassOption& known) { return known.pass == pass; });
   const auto slower =
       std::find_if(slot.timed.begin(), slot.timed.end(),
@@ -65,12 +65,13 @@ const Branch& SearchSpace::branch_of(const Recipe& recipe) {
     const Pass& pass = scheduled.kernel.pass;
     const std::string work = work_key(scheduled.kernel);
     const auto [entry, added] = slots_.try_emplace(
-        work,
-        PassSlot{work, geometry, without_axes(pass), estimate(device_, geometry, pass).seconds});
+        work, PassSlot{work, geometry, without_axes(pass), estimate(device_, geometry, pass)});
     branch.slots.push_back(&entry->second);
     if (!added) continue;
     for (const db::PassTiming& known : hooks_.recall(work)) {
-      add_timing(entry->second, parse_pass(known.pass),
+      const Pass timed = parse_pass(known.pass);
+      if (known.ns_per_line <= 0 || check_pass(device_, geometry, timed)) continue;
+      add_timing(entry->second, timed,
                  known.ns_per_line * 1e-9 * static_cast<double>(geometry.line_count()));
     }
   }
@@ -93,7 +94,11 @@ const std::vector<PassOption>& SearchSpace::options(const Branch& branch, size_t
 void SearchSpace::claim(const Recipe& recipe) {
   const Branch& branch = branch_of(recipe);
   for (size_t i = 0; i < branch.slots.size(); ++i) {
-    branch.slots[i]->tried.insert(to_json(without_axes(recipe.passes[i])));
+    PassSlot& slot = *branch.slots[i];
+    const Pass pass = without_axes(recipe.passes[i]);
+    if (slot.tried.insert(pass).second && !check_pass(device_, slot.geometry, pass)) {
+      slot.under_way.push_back(pass);
+    }
   }
 }
 
@@ -102,9 +107,11 @@ void SearchSpace::release(const Recipe& recipe, size_t culprit) {
   for (size_t i = 0; i < branch.slots.size(); ++i) {
     PassSlot& slot = *branch.slots[i];
     const Pass pass = without_axes(recipe.passes[i]);
-    const auto is_it = [&](const PassOption& known) { return known.pass == pass; };
-    if (i != culprit && &slot != branch.slots[culprit] && std::ranges::none_of(slot.timed, is_it)) {
-      slot.tried.erase(to_json(pass));
+    if (std::erase(slot.under_way, pass) == 0) continue;
+    if (&slot == branch.slots[culprit] && pass == without_axes(recipe.passes[culprit])) {
+      slot.failed.push_back(pass);
+    } else {
+      slot.tried.erase(pass);
     }
   }
 }

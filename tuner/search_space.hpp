@@ -9,6 +9,7 @@
 #include <set>
 
 #include "db/records.hpp"
+#include "engine/planner/cost.hpp"
 #include "engine/planner/decompositions.hpp"
 #include "engine/planner/pass_space.hpp"
 
@@ -23,10 +24,17 @@ struct PassSlot {
   std::string work;
   Geometry geometry;
   Pass outline;
-  double modelled;                  ///< The seconds of its likeliest option.
+  Estimate modelled;                ///< Of its likeliest option.
   std::vector<PassOption> timed{};  ///< Measured, fastest first.
-  std::set<std::string> tried{};    ///< Measured, failed or under way.
+  std::vector<Pass> failed{};       ///< Oldest first.
+  std::vector<Pass> under_way{};    ///< Likewise.
+  std::set<Pass> tried{};           ///< All those, and any that broke a rule.
   std::optional<std::vector<PassOption>> options{};
+
+  [[nodiscard]] const Pass& leader() const { return timed.empty() ? outline : timed.front().pass; }
+  [[nodiscard]] bool may_try(const DeviceInfo& device, const Pass& pass) const {
+    return !tried.contains(pass) && !check_pass(device, geometry, pass);
+  }
 };
 
 struct Branch {

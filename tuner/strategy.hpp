@@ -15,10 +15,11 @@ class Strategy {
 
   /// A recipe with at least one pass that has not been tried, which may break rules. The caller
   /// claims it in the space. Nothing if there is none now; later timings may lead to more.
-  virtual std::optional<Recipe> next(SearchSpace& space) = 0;
+  /// `spent` is the share of the time for proposals that has gone.
+  virtual std::optional<Recipe> next(SearchSpace& space, double spent) = 0;
 };
 
-/// The model's favourites first, then changes to the leaders, most for the best decompositions.
+/// What a forecast from the timings so far hopes most of, and most for the best decompositions.
 std::unique_ptr<Strategy> adaptive_strategy();
 
 /// Every option of every pass, each with every way of making twiddles.

@@ -109,8 +109,8 @@ class TuningRun {
   }
 
   /// False if the strategy has nothing to offer now.
-  bool propose() {
-    const std::optional<Recipe> recipe = strategy_->next(*space_);
+  bool propose(double spent) {
+    const std::optional<Recipe> recipe = strategy_->next(*space_, spent);
     if (!recipe) return false;
     space_->claim(*recipe);
     if (ledger_.find(*recipe) != nullptr) return true;
@@ -165,8 +165,11 @@ class TuningRun {
       for (const Recipe& recipe : space_->best_combinations(combinations_confirmed)) {
         if (ledger_.find(recipe) == nullptr) enter(recipe, true, false);
       }
-      more = left > workers_.compilers.usual_seconds();
-      for (int i = 0; more && i < proposals_per_turn && pipeline_.has_room(); ++i) more = propose();
+      const double proposing = left - workers_.compilers.usual_seconds();
+      more = proposing > 0;
+      for (int i = 0; more && i < proposals_per_turn && pipeline_.has_room(); ++i) {
+        more = propose(elapsed() / (elapsed() + proposing));
+      }
       more = more || submitted_.size() > before;
     }
     pipeline_.drop_waiting();

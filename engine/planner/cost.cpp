@@ -274,15 +274,16 @@ Estimate estimate(const DeviceInfo& device, const Geometry& geometry, const Pass
                                            static_cast<double>(device.l2_bytes)
                                      : 0;
   const double burst = (in.bytes + out.bytes) / (line_bytes * pass.threads);
-  const double memory = blocks *
+  const double byte_seconds =
+      (cached ? m.cached_traffic : 1) / (m.bandwidth * device.bytes_per_second);
+  const double memory = blocks * byte_seconds *
                         (in.memory + out.memory + m.remote_traffic * gathered_lines * line_bytes) *
-                        (cached ? m.cached_traffic : 1) *
-                        (1 + m.prefetch_crowding * ahead * ahead + m.burst * burst) /
-                        (m.bandwidth * device.bytes_per_second);
+                        (1 + m.prefetch_crowding * ahead * ahead + m.burst * burst);
   const double seconds =
       soft_maximum(memory, static_cast<double>(each) * core / device.clock_hz,
                    static_cast<double>(ceil_div(each, resident)) * alone / device.clock_hz);
-  return {m.launch_microseconds * 1e-6 + seconds * (1 + spilled), resident};
+  return {m.launch_microseconds * 1e-6 + seconds * (1 + spilled), resident,
+          blocks * byte_seconds * (in.bytes + out.bytes)};
 }
 
 double estimate_seconds(const DeviceInfo& device, const Problem& problem, const Recipe& recipe) {

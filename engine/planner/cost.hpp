@@ -19,6 +19,7 @@ int64_t lane_run_bytes(const Geometry& geometry, const Pass& pass, bool output);
 struct Estimate {
   double seconds;
   int resident;  ///< Blocks on a multiprocessor.
+  double floor;  ///< The seconds of its traffic with no waste, which no option can beat.
 };
 
 /// The pass must obey the rules.

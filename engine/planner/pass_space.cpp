@@ -232,6 +232,24 @@ Pass reshaped(const DeviceInfo& device, const Geometry& geometry, const Pass& ol
   return pass;
 }
 
+/// The radices with two neighbours swapped, or with a prime moved from one to the other.
+std::vector<std::vector<int>> regrouped(const std::vector<int>& radices) {
+  std::vector<std::vector<int>> found;
+  for (size_t i = 0; i + 1 < radices.size(); ++i) {
+    const int both = radices[i] * radices[i + 1];
+    const auto add = [&](int64_t first) {
+      if (std::min(first, both / first) < 2 || std::max(first, both / first) > max_radix) return;
+      found.push_back(radices);
+      found.back()[i] = static_cast<int>(first);
+      found.back()[i + 1] = static_cast<int>(both / first);
+    };
+    add(radices[i + 1]);
+    for (const int64_t prime : prime_factors(radices[i])) add(radices[i] / prime);
+    for (const int64_t prime : prime_factors(radices[i + 1])) add(radices[i] * prime);
+  }
+  return found;
+}
+
 }  // namespace
 
 Room room_of(const DeviceInfo& device, Precision precision, int breadth) {
@@ -313,19 +331,19 @@ std::vector<Pass> neighbours(const DeviceInfo& device, const Geometry& geometry,
       add(with(knob, !(pass.*knob)));
     }
   }
-  for (size_t i = 0; i < pass.factors.size(); ++i) {
-    for (size_t j = 0; j + 1 < pass.factors[i].radices.size(); ++j) {
-      Pass other = pass;
-      std::swap(other.factors[i].radices[j], other.factors[i].radices[j + 1]);
-      add(other);
-    }
-  }
   const std::vector<int> counts = thread_counts(device, outline(geometry, pass), 4);
   const auto above = std::upper_bound(counts.begin(), counts.end(), pass.threads);
   const auto below = std::lower_bound(counts.begin(), counts.end(), pass.threads);
   if (above != counts.end()) add(with(&Pass::threads, *above));
   if (below != counts.begin()) add(with(&Pass::threads, *(below - 1)));
   add(with(&Pass::threads, static_cast<int>(round_up(pass.threads, device.warp_size))));
+  for (size_t i = 0; i < pass.factors.size(); ++i) {
+    for (std::vector<int>& radices : regrouped(pass.factors[i].radices)) {
+      Pass other = pass;
+      other.factors[i].radices = std::move(radices);
+      add(other);
+    }
+  }
   return found;
 }
 

@@ -4,6 +4,7 @@
 // Twiddles, chirps, real processing and buffers all follow from that (see schedule.hpp).
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -46,7 +47,8 @@ struct Factor {
   Method method = Method::direct;
   std::vector<int> radices{};
 
-  bool operator==(const Factor&) const = default;
+  // NOLINTNEXTLINE(modernize-use-nullptr): it objects to the implied comparison with 0
+  auto operator<=>(const Factor&) const = default;
 };
 
 struct Pass {
@@ -64,7 +66,8 @@ struct Pass {
   /// stage reads the others' shared memory.
   int cluster = 1;
 
-  bool operator==(const Pass&) const = default;
+  // NOLINTNEXTLINE(modernize-use-nullptr): it objects to the implied comparison with 0
+  auto operator<=>(const Pass&) const = default;
 };
 
 struct Recipe {
