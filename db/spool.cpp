@@ -53,7 +53,7 @@ bool file_size_limit_is_near() {
 }
 
 void append_line(const std::filesystem::path& path, const std::string& line, bool for_node) {
-  if (path.empty() || file_size_limit_is_near()) return;
+  if (path.empty()) return;
   for (int attempt = 0; attempt < 3; ++attempt) {
     const SpoolFile file(path, O_WRONLY | O_APPEND | O_CREAT);
     if (!file.regular) return;
@@ -83,7 +83,8 @@ class Tally {
  public:
   void add(const std::string& device, const std::string& problem) {
     const std::lock_guard lock(mutex_);
-    if (std::exchange(process_, getpid()) != getpid()) counts_.clear();  // They are the parent's.
+    const pid_t process = getpid();
+    if (std::exchange(process_, process) != process) counts_.clear();  // They are the parent's.
     if (counts_.size() > max_tallied_problems) write_all();
     Entry& entry =
         *counts_.try_emplace({own_spool(), node_spool_directory(), device + '\t' + problem}).first;
@@ -108,7 +109,7 @@ class Tally {
     const auto& [own, node, subject] = entry.first;
     Count& count = entry.second;
     const std::uint64_t fresh = count.planned - std::exchange(count.written, count.planned);
-    if (fresh == 0) return;
+    if (fresh == 0 || file_size_limit_is_near()) return;
     const std::string line = fmt::format("{}\t{}\n", fresh, subject);
     std::error_code read_only;
     std::filesystem::create_directories(std::filesystem::path(own).parent_path(), read_only);

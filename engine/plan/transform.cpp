@@ -18,17 +18,21 @@ constexpr size_t kept_table_bytes = 1 << 20;
 
 /// Both directions share one executable.
 std::shared_ptr<const Executable> shared_executable(Device& device, Problem problem,
-                                                    const Recipe& recipe, bool scaled,
+                                                    const Choice& choice, bool scaled,
                                                     size_t work_limit) {
   static auto* const executables = new Recent<Executable>(executables_kept);
-  if (problem.type == Type::c2c) problem.direction = Direction::forward;
-  const std::string key = fmt::format("{} {} {} {} {}", static_cast<void*>(&device),
-                                      to_token(problem), to_json(recipe), scaled, work_limit);
+  std::string token = choice.token;
+  if (problem.type == Type::c2c && problem.direction == Direction::inverse) {
+    problem.direction = Direction::forward;
+    token = to_token(problem);
+  }
+  const std::string key = fmt::format("{} {} {} {} {}", static_cast<void*>(&device), token,
+                                      to_json(choice.recipe), scaled, work_limit);
   auto executable = executables->get(key, [&] {
     const auto start = std::chrono::steady_clock::now();
-    Program program = make_program(device.info(), problem, recipe, scaled, work_limit);
+    Program program = make_program(device.info(), problem, choice.recipe, scaled, work_limit);
     const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
-    FFTUNE_LOG(rtc, "// {} generate duration: {:.2f} ms", to_token(problem), time.count());
+    FFTUNE_LOG(rtc, "// {} generate duration: {:.2f} ms", token, time.count());
     return std::make_shared<Executable>(device, std::move(program));
   });
   if (executable->table_bytes() > kept_table_bytes) executables->forget(key);
@@ -48,18 +52,18 @@ Transform::Transform(Device& device, const Problem& problem, double scale, size_
     : problem_(problem),
       scale_(scale),
       choice_(choose_recipe(device.info(), problem, work_limit)),
-      executable_(shared_executable(device, problem, choice_.recipe, scale != 1, work_limit)),
+      executable_(shared_executable(device, problem, choice_, scale != 1, work_limit)),
       input_alignment_(input_array(problem).element.bytes()),
       output_alignment_(output_array(problem).element.bytes()) {}
 
 void Transform::log_plan() const {
-  FFTUNE_LOG(bench, "fftune bench {}", to_token(problem_));
-  FFTUNE_LOG(tuning, "plan {}: {}{}: {}", to_token(problem_), name(choice_.source),
+  FFTUNE_LOG(bench, "fftune bench {}", choice_.token);
+  FFTUNE_LOG(tuning, "plan {}: {}{}: {}", choice_.token, name(choice_.source),
              choice_.result
                  ? fmt::format(", result {} of {}", choice_.result->id(), choice_.result->problem)
                  : "",
              summary(choice_.recipe));
-  FFTUNE_LOG(plan, "plan {} on {}: {}\n{}", to_token(problem_), executable_->device().info().key(),
+  FFTUNE_LOG(plan, "plan {} on {}: {}\n{}", choice_.token, executable_->device().info().key(),
              name(choice_.source), describe_launches(*executable_));
   FFTUNE_LOG(graph, "{}", graphviz(executable_->program()));
 }
@@ -68,7 +72,7 @@ void Transform::announce() const {
   log_plan();
   tally_plan(name(choice_.source), problem_);
   if (choice_.source != Source::tuned) {
-    db::note_wanted(executable_->device().info().key(), to_token(problem_));
+    db::note_wanted(executable_->device().info().key(), choice_.token);
   }
 }
 

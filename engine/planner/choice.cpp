@@ -104,7 +104,7 @@ bool suits_batch(const DeviceInfo& device, const Problem& problem, const Choice&
 
 Choice look_up(const DeviceInfo& device, const Problem& problem, const std::string& token,
                size_t work_limit) {
-  Choice choice{{}, Source::tuned};
+  Choice choice{.token = token, .source = Source::tuned};
   if (take_result(choice, device, problem, token, work_limit)) return choice;
   choice.source = Source::nearest;
   for (const std::string& other : nearest_problems(device.key(), problem, token)) {

@@ -12,7 +12,8 @@
 namespace fftune {
 
 struct Choice {
-  Recipe recipe;
+  std::string token;  ///< Of the problem that was asked about.
+  Recipe recipe{};
   Source source = Source::untuned;
   std::optional<db::Result> result{};      ///< What the recipe came from, unless it is the default.
   std::vector<std::string> passed_over{};  ///< Why results that ranked higher were not used.
