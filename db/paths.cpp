@@ -1,7 +1,8 @@
 #include "db/paths.hpp"
 
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <cstdlib>
-#include <sstream>
 
 #include "db/error.hpp"
 
@@ -39,9 +40,10 @@ std::vector<std::filesystem::path> snapshot_paths() {
                               std::filesystem::exists(node_snapshot, absent)) {
     paths.emplace_back(node_snapshot);
   }
-  std::istringstream list(variable("FFTUNE_SYSTEM_DB"));
-  for (std::string path; std::getline(list, path, ':');) {
-    if (!path.empty()) paths.emplace_back(path);
+  std::vector<std::string> listed;
+  for (std::string& path :
+       boost::split(listed, variable("FFTUNE_SYSTEM_DB"), boost::is_any_of(":"))) {
+    if (!path.empty()) paths.emplace_back(std::move(path));
   }
   return paths;
 }
