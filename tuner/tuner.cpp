@@ -49,6 +49,11 @@ class TuningRun {
     find_incumbent(database);
     build_space(timing_problem(device_, problem, device_.memory_bytes));
     for (const Recipe& recipe : ledger_.fastest(finalists)) enter(recipe, false, false);
+    // The winner will take the place of a similar problem's recipe, and must not be slower.
+    if (Choice today = choose_recipe(device_, problem); today.source == Source::nearest) {
+      nearest_ = std::move(today.recipe);
+      enter(*nearest_, true, true);
+    }
     enter(default_, true, true);
     if (incumbent_) enter(*incumbent_, true, true);
   }
@@ -192,6 +197,7 @@ class TuningRun {
     };
     if (incumbent_) add(*incumbent_);
     add(default_);
+    if (nearest_) add(*nearest_);
     for (size_t i = 0; i < std::min(finalists, verified_.size()); ++i)
       add(verified_[i].candidate.recipe);
     return chosen;
@@ -282,6 +288,7 @@ class TuningRun {
   Recipe default_;
   LoadWatch::Finding finding_ = LoadWatch::Finding::not_due;
   std::optional<Recipe> incumbent_;
+  std::optional<Recipe> nearest_;
   std::set<std::string> superseded_;
   std::optional<SearchSpace> space_;
   int64_t space_batch_ = 0;

@@ -87,6 +87,22 @@ TEST_F(Tuning, AnInterruptedRunResumesAndRepeatsNothing) {
   EXPECT_LE(read_file(sandbox_ / "count").size(), report.trials + 4 + 6);
 }
 
+TEST_F(Tuning, TheRecipeBorrowedFromASimilarProblemIsInTheFinalTiming) {
+  const Recipe borrowed{{{{{0, 48, Method::direct, {2, 2, 3, 2, 2}}}, 1, 7}}};
+  database_.add(db::Result{.device = device().info().key(),
+                           .family = "c2c:f32:48",
+                           .problem = "c2c:f32:48:b255",
+                           .recipe = to_json(borrowed),
+                           .time_ns = 1});
+  ASSERT_EQ(choose_recipe(device().info(), problem_).recipe, borrowed);
+  const TuneReport report = tune(".", 5);
+  std::string fate;
+  for (const auto& [outcome, trial] : trials_by_outcome()) {
+    if (trial.recipe == to_json(borrowed)) fate = trial.detail;
+  }
+  EXPECT_THAT(fate, HasSubstr(report.recipe == borrowed ? " us" : "in the final timing"));
+}
+
 TEST_F(Tuning, KillingItAtAnyMomentLeavesASoundDatabase) {
   Random random(7);
   size_t trials = 0;
