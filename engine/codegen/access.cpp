@@ -22,6 +22,28 @@ bool at_end(const StageContext& context, bool writing) {
   return !context.is_copy() && (writing ? context.stage.closes : context.stage.opens);
 }
 
+Half half(const StageContext& context, bool writing) {
+  if (!at_end(context, writing)) return Half::no;
+  return writing ? context.axis().half_out : context.axis().half_in;
+}
+
+/// Whether this end of a chirped convolution has the terms 0..n/2 alone, and padding after them.
+/// Real output is then twice the real part of their sum, with the terms 0 and n/2 counted half.
+bool pads_half(const StageContext& context, bool writing) {
+  const WholeAxis& whole = context.kernel.geometry.whole;
+  if (writing ? whole.chirp_out : whole.chirp_in) return half(context, writing) == Half::whole;
+  return context.uses(Method::bluestein) && half(context, writing) == Half::factor;
+}
+
+/// Whether the terms above n/2 take part at this end, as the conjugates of those that are stored.
+bool mirrors(const StageContext& context, bool writing) {
+  return half(context, writing) != Half::no && !pads_half(context, writing);
+}
+
+int64_t padding_start(const StageContext& context, const Position& at, bool writing) {
+  return pads_half(context, writing) ? at.length / 2 + 1 : at.length;
+}
+
 /// Where value r lies in the chirp, if this end has one.
 std::optional<Position> chirped(const StageContext& context, const Item& item, int r,
                                 bool writing) {
@@ -33,17 +55,12 @@ std::optional<Position> chirped(const StageContext& context, const Item& item, i
 
 std::string not_padding(const StageContext& context, const Item& item, int r, bool writing) {
   const auto at = chirped(context, item, r, writing);
-  return at ? context.writer.below(at->index, at->length) : "";
+  return at ? context.writer.below(at->index, padding_start(context, *at, writing)) : "";
 }
 
 std::string chirp_factor(const StageContext& context, const Position& at) {
   const std::string table = context.tables.use({Table::Kind::chirp, at.length, {{at.length, 1}}});
   return context.writer.element(table, at.index);
-}
-
-Half half(const StageContext& context, bool writing) {
-  if (!at_end(context, writing)) return Half::no;
-  return writing ? context.axis().half_out : context.axis().half_in;
 }
 
 Index permuted_index(const StageContext& context, const Item& item, int r, bool writing) {
@@ -86,7 +103,7 @@ Position locate(const StageContext& context, const Item& item, int r, bool writi
 
 bool is_padding(const StageContext& context, const Item& item, int r, bool writing) {
   const auto at = r == term_zero(context) ? std::nullopt : chirped(context, item, r, writing);
-  return at && at->index.low >= at->length;
+  return at && at->index.low >= padding_start(context, *at, writing);
 }
 
 // The transform of real data kept only the terms whose lowest digit is at most half its radix. The
@@ -139,9 +156,9 @@ void read_value(const StageContext& context, const Item& item, int r, const std:
   const std::string guard = not_padding(context, item, r, false);
   Position at = locate(context, item, r, false);
   const int64_t last = at.length / 2;
-  if (half(context, false) != Half::no && at.index.low > last) {
+  if (mirrors(context, false) && at.index.low > last) {
     at.index = at.length - at.index;
-  } else if (half(context, false) != Half::no && at.index.high > last) {
+  } else if (mirrors(context, false) && at.index.high > last) {
     const std::string n = writer.spell(writer.settle(at.index, "n"));
     at.index = writer.define("n", fmt::format("{0} <= {1} ? {0} : {2} - ({0})", n, last, at.length),
                              std::min<int64_t>(0, at.length - at.index.high), last);
@@ -167,11 +184,16 @@ void unpack_value(const StageContext& context, const Item& item, int r, const st
     const Position at = locate(context, item, r, false);
     const int64_t last = at.length / 2;
     const std::string n = writer.spell(writer.settle(at.index, "n"));
-    if (at.index.high > last) writer.line("if ({0} > {1}) {2}.y = -{2}.y;", n, last, value);
+    if (mirrors(context, false) && at.index.high > last) {
+      writer.line("if ({0} > {1}) {2}.y = -{2}.y;", n, last, value);
+    }
     // The terms 0 and n/2 of real data are real, whatever the input holds.
-    if (at.index.low == 0) writer.line("if ({} == 0) {}.y = 0;", n, value);
+    const std::string make_real = pads_half(context, false)
+                                      ? fmt::format("{0} = {{{0}.x / 2, 0}};", value)
+                                      : value + ".y = 0;";
+    if (at.index.low == 0) writer.line("if ({} == 0) {}", n, make_real);
     if (at.length % 2 == 0 && at.index.low <= last && at.index.high >= last) {
-      writer.line("if ({} == {}) {}.y = 0;", n, last, value);
+      writer.line("if ({} == {}) {}", n, last, make_real);
     }
   }
   if (const auto at = chirped(context, item, r, false)) {
@@ -195,7 +217,7 @@ void write_value(const StageContext& context, const Item& item, int r, const std
   Writer& writer = context.writer;
   const std::string guard = not_padding(context, item, r, true);
   Position at = locate(context, item, r, true);
-  if (half(context, true) == Half::no) {
+  if (!mirrors(context, true)) {
     const auto scope = writer.when(guard);
     store(context, item, r, at, value);
     return;

@@ -51,7 +51,7 @@ void fill(const Table& table, std::byte* to) {
     const auto values = table.kind == Table::Kind::chirp ? chirp<Exact>(n)
                         : table.kind == Table::Kind::rader_spectrum
                             ? rader_spectrum<Exact>(static_cast<int>(n))
-                            : bluestein_spectrum<Exact>(n, table.positions());
+                            : bluestein_spectrum<Exact>(table.type, n, table.positions());
     store_row<std::complex<Real>>(table, to, [&](int64_t k) { return values[k]; });
   }
 }

@@ -26,6 +26,7 @@ struct Table {
   /// The digits of an entry's position, fastest first. Their weighted sum is its natural index.
   std::vector<Digit> digits{};
   std::vector<int> powers{1};  ///< Twiddles: one row of positions for each of these powers.
+  Type type = Type::c2c;       ///< Bluestein's spectrum: of the transform that it serves.
 
   [[nodiscard]] int64_t positions() const;
   bool operator==(const Table&) const = default;

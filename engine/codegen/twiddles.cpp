@@ -112,9 +112,11 @@ void write_spectrum_product(const StageContext& context, const Item& item) {
   Index position = add_digits(context, item, 0, context.stage.digit, table);
   const int64_t row = table.positions();
   table.digits.push_back({radix, row});
+  if (context.uses(Method::bluestein)) table.type = context.axis().type();
   if (context.uses(Method::conv_middle)) {
     const WholeAxis& whole = context.kernel.geometry.whole;
     table.length = whole.length;
+    table.type = whole.type;
     int64_t weight = product(whole.padded) / factor.length;
     for (Table::Digit& digit : table.digits) digit.weight *= weight;
     for (size_t i = whole.padded.size() - 1; i-- > 0;) {

@@ -15,6 +15,7 @@ struct Room {
   int value_words;      ///< The registers that one takes.
   int breadth;          ///< About how many offers are wanted.
   int cluster = 1;      ///< The blocks whose shared memory a tile can take together.
+  bool real = false;    ///< The length is that of real data.
 };
 
 /// The factors of an axis, without radices. The planner deals them out to passes.
@@ -22,7 +23,7 @@ using Split = std::vector<Factor>;
 
 struct Algorithm {
   /// The values that a tile needs for this length, or 0 if the algorithm cannot do it in one.
-  int64_t (*footprint)(int64_t length);
+  int64_t (*footprint)(int64_t length, bool real);
   /// Ways to do the length in one tile, with radices, the most promising first.
   std::vector<Factor> (*in_tile)(int64_t length, const Room& room);
   /// Ways to cut the length into several factors.
@@ -37,7 +38,7 @@ extern const Algorithm four_step;
 inline constexpr std::array algorithms{&stockham, &rader, &bluestein, &four_step};
 
 /// The fewest values that any algorithm's tile needs for the length.
-int64_t least_footprint(int64_t length);
+int64_t least_footprint(int64_t length, bool real);
 
 /// Sets of radices for a length with no prime factor above 64, descending, the best set first.
 std::vector<std::vector<int>> radix_sets(int64_t length, const Room& room);

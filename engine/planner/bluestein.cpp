@@ -1,5 +1,5 @@
-// Since jk = (j^2 + k^2 - (k - j)^2) / 2, a DFT of any length n is a convolution with a chirp. The
-// chirp is even, so the convolution can be padded to any convenient length from 2n - 2 up.
+// Since jk = (j^2 + k^2 - (k - j)^2) / 2, a DFT of any length n is a convolution with a chirp. It
+// can be padded to any convenient length from 2n - 2 up, or for real data from 3n/2.
 #include <bit>
 
 #include "engine/planner/algorithm.hpp"
@@ -14,8 +14,8 @@ constexpr int largest_easy_prime = 31;
 bool is_awkward(int64_t length) { return largest_prime_factor(length) > largest_easy_prime; }
 
 /// Smooth lengths up to a quarter above the least, and the power of two.
-std::vector<int64_t> padded_lengths(int64_t length, int largest_prime) {
-  const int64_t least = 2 * length - 2;
+std::vector<int64_t> padded_lengths(int64_t length, bool real, int largest_prime) {
+  const int64_t least = least_padded_length(length, real);
   std::vector<int64_t> lengths = smooth_numbers(least, least + least / 4, largest_prime);
   const auto power = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(least)));
   if (lengths.empty() || power > lengths.back()) lengths.push_back(power);
@@ -31,14 +31,14 @@ double padded_cost(int64_t padded) {
   return operations * static_cast<double>(padded);
 }
 
-int64_t bluestein_footprint(int64_t length) {
-  return is_awkward(length) ? padded_lengths(length, 7).front() : 0;
+int64_t bluestein_footprint(int64_t length, bool real) {
+  return is_awkward(length) ? padded_lengths(length, real, 7).front() : 0;
 }
 
 std::vector<Factor> bluestein_in_tile(int64_t length, const Room& room) {
   std::vector<Factor> offers;
   if (!is_awkward(length)) return offers;
-  std::vector<int64_t> lengths = padded_lengths(length, 13);
+  std::vector<int64_t> lengths = padded_lengths(length, room.real, 13);
   std::erase_if(lengths, [&](int64_t padded) { return padded > room.tile_values; });
   keep_cheapest(lengths, 2 * static_cast<size_t>(room.breadth), padded_cost);
   for (const int64_t padded : lengths) {
@@ -64,7 +64,7 @@ Split convolution(const std::vector<int64_t>& cut) {
 std::vector<Split> bluestein_splits(int64_t length, const Room& room) {
   std::vector<Split> splits;
   if (largest_prime_factor(length) <= max_radix || 4 * length < room.tile_values) return splits;
-  std::vector<int64_t> lengths = padded_lengths(length, 7);
+  std::vector<int64_t> lengths = padded_lengths(length, room.real, 7);
   keep_cheapest(lengths, 3, padded_cost);
   for (const int64_t padded : lengths) {
     for (int count = 2, offered = 0; count <= 4 && offered == 0; ++count) {

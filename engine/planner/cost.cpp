@@ -94,7 +94,11 @@ Traffic traffic(const CostModel& m, const DeviceInfo& device, const Geometry& ge
   for (const TileAxis& axis : geometry.axes) {
     bytes *= static_cast<double>(output ? axis.extent_out() : axis.extent_in());
   }
-  if (output ? geometry.whole.chirp_out : geometry.whole.chirp_in) bytes /= 2;
+  if (output ? geometry.whole.chirp_out : geometry.whole.chirp_in) {
+    // The rest is padding.
+    const bool real = (output ? geometry.out : geometry.in).real;
+    bytes *= geometry.whole.type == Type::c2c ? 0.5 : (real ? 2 : 1) / 3.0;
+  }
   const int64_t tile_run = tile_run_bytes(geometry, pass, output);
   const int64_t lane_run = (output ? pass.staged_store : pass.staged_load)
                                ? tile_run

@@ -49,12 +49,13 @@ double capacity(const Problem& problem, const Piece& last, const Room& room) {
   return static_cast<double>(room.tile_values * blocks);
 }
 
-std::vector<Pieces> axis_ways(const Problem& problem, int axis, const Room& room) {
+std::vector<Pieces> axis_ways(const Problem& problem, int axis, Room room) {
   const int64_t length = problem.lengths[axis];
-  const bool real = problem.type != Type::c2c && axis + 1 == std::ssize(problem.lengths);
+  room.real = problem.type != Type::c2c && axis + 1 == std::ssize(problem.lengths);
   const auto piece = [&](const Factor& factor, bool lone) {
-    const int64_t values = least_footprint(factor.length);
-    const bool halved = real && !lone && largest_prime_factor(factor.length) <= max_radix;
+    const bool real = room.real && !lone;
+    const int64_t values = least_footprint(factor.length, real);
+    const bool halved = real && largest_prime_factor(factor.length) <= max_radix;
     return Piece{axis, factor.length, factor.method,
                  static_cast<double>(values) * (halved ? real_share : 1), lone};
   };
@@ -68,7 +69,7 @@ std::vector<Pieces> axis_ways(const Problem& problem, int axis, const Room& room
     for (const Split& split : algorithm->splits(length, room)) {
       Pieces& way = ways.emplace_back();
       for (const Factor& factor : split)
-        way.push_back(piece(factor, real || spans_passes(factor.method)));
+        way.push_back(piece(factor, room.real || spans_passes(factor.method)));
     }
   }
   return ways;

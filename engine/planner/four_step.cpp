@@ -14,7 +14,7 @@ constexpr size_t choices_for_each_factor = 4;
 constexpr int64_t efficient_width = 32;
 
 bool fits(int64_t length, const Room& room) {
-  return length <= room.tile_values && least_footprint(length) <= room.tile_values;
+  return length <= room.tile_values && least_footprint(length, false) <= room.tile_values;
 }
 
 std::vector<Split> four_step_splits(int64_t length, const Room& room) {
@@ -43,10 +43,10 @@ std::vector<Split> four_step_splits(int64_t length, const Room& room) {
 
 }  // namespace
 
-int64_t least_footprint(int64_t length) {
+int64_t least_footprint(int64_t length, bool real) {
   int64_t least = 0;
   for (const Algorithm* algorithm : algorithms) {
-    if (least == 0 && algorithm->footprint != nullptr) least = algorithm->footprint(length);
+    if (least == 0 && algorithm->footprint != nullptr) least = algorithm->footprint(length, real);
   }
   return least;
 }

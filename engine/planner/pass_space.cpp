@@ -57,11 +57,12 @@ double combination_cost(const Factors& factors, const Room& room) {
   return cost + static_cast<double>(*most) / *least;
 }
 
-std::vector<Factors> factor_combinations(const Pass& outline, const Room& room) {
+std::vector<Factors> factor_combinations(const Geometry& geometry, const Pass& outline, Room room) {
   std::vector<Factors> combinations{{}};
-  for (const Factor& wanted : outline.factors) {
+  for (size_t i = 0; i < outline.factors.size(); ++i) {
+    room.real = geometry.axes[i].type() != Type::c2c;
     std::vector<Factors> longer;
-    for (const Factor& option : factor_options(wanted, room)) {
+    for (const Factor& option : factor_options(outline.factors[i], room)) {
       for (const Factors& combination : combinations) {
         longer.push_back(combination);
         longer.back().push_back(option);
@@ -262,7 +263,7 @@ std::vector<PassOption> pass_options(const DeviceInfo& device, const Geometry& g
   const auto modelled = [](const PassOption& option) { return option.seconds; };
   Enumerator enumerator(device, geometry, breadth, pruned);
   for (Factors& factors :
-       factor_combinations(outline, room_of(device, geometry.precision, breadth))) {
+       factor_combinations(geometry, outline, room_of(device, geometry.precision, breadth))) {
     enumerator.add_tiles({std::move(factors)});
   }
   keep_cheapest(enumerator.options, breadth >= tuning_breadth ? enumerator.options.size() : 1,

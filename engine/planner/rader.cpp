@@ -9,7 +9,7 @@ namespace {
 /// Smaller primes are always faster as one butterfly.
 constexpr int64_t smallest_rader_length = 29;
 
-int64_t rader_footprint(int64_t length) {
+int64_t rader_footprint(int64_t length, bool /*real*/) {
   const bool suits = length >= smallest_rader_length && is_prime(length) &&
                      largest_prime_factor(length - 1) <= max_radix;
   return suits ? length : 0;
@@ -17,7 +17,7 @@ int64_t rader_footprint(int64_t length) {
 
 std::vector<Factor> rader_in_tile(int64_t length, const Room& room) {
   std::vector<Factor> offers;
-  if (rader_footprint(length) == 0) return offers;
+  if (rader_footprint(length, room.real) == 0) return offers;
   for (const auto& radices : radix_sets(length - 1, room)) {
     offers.push_back({0, length, Method::rader, radices});
   }

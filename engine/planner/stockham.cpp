@@ -27,13 +27,13 @@ void extend(std::vector<int>& radices, int64_t rest, int stages, const std::vect
   }
 }
 
-int64_t stockham_footprint(int64_t length) {
+int64_t stockham_footprint(int64_t length, bool /*real*/) {
   return largest_prime_factor(length) <= max_radix ? length : 0;
 }
 
 std::vector<Factor> stockham_in_tile(int64_t length, const Room& room) {
   std::vector<Factor> offers;
-  if (stockham_footprint(length) == 0) return offers;
+  if (stockham_footprint(length, room.real) == 0) return offers;
   for (const auto& radices : radix_sets(length, room)) {
     offers.push_back({0, length, Method::direct, radices});
   }

@@ -40,6 +40,11 @@ struct TileAxis {
 
   [[nodiscard]] int64_t extent_in() const { return extent(half_in); }
   [[nodiscard]] int64_t extent_out() const { return extent(half_out); }
+  /// Of the transform of this factor alone.
+  [[nodiscard]] Type type() const {
+    if (half_out == Half::factor) return Type::r2c;
+    return half_in == Half::factor ? Type::c2r : Type::c2c;
+  }
 
  private:
   [[nodiscard]] int64_t extent(Half half) const {
@@ -51,6 +56,7 @@ struct TileAxis {
 /// of the data by the position along the whole axis.
 struct WholeAxis {
   int64_t length = 0;
+  Type type = Type::c2c;
   int64_t in_unit = 0;  ///< The stride of the whole axis, where loads use its index; else 0.
   int64_t out_unit = 0;
   bool chirp_in = false;

@@ -84,6 +84,13 @@ inline bool convolves(Method method) {
   return method == Method::rader || method == Method::bluestein || method == Method::conv_middle;
 }
 
+/// The shortest convolution in which Bluestein's chirp does not wrap round onto itself. It has an
+/// entry for each difference of an output's index and an input's, and real data keeps only half of
+/// the one or the other.
+inline int64_t least_padded_length(int64_t length, bool real) {
+  return real && length > 2 ? length + length / 2 : 2 * length - 2;
+}
+
 std::string_view name(Method method);
 std::string_view name(Exchange exchange);
 std::string_view name(Twiddles twiddles);

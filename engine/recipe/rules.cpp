@@ -28,7 +28,7 @@ bool in_passes_of_their_own(const AxisFactors& factors) {
          factors.back().pass - factors.front().pass + 1 == factors.size();
 }
 
-Violation convolution_mirrors(const AxisFactors& factors, int64_t length) {
+Violation convolution_mirrors(const AxisFactors& factors, int64_t length, bool real) {
   const size_t middle = factors.size() / 2;
   bool valid = factors.size() % 2 == 1 && middle > 0 && in_passes_of_their_own(factors);
   double padded = 1;
@@ -41,8 +41,8 @@ Violation convolution_mirrors(const AxisFactors& factors, int64_t length) {
     if (i <= middle) padded *= static_cast<double>(factor.length);
   }
   if (!valid) return "convolution_mirrors: its passes must go forward, turn, and come back alike";
-  const auto n = static_cast<double>(length);
-  if (padded < 2 * n - 2 || padded > 8 * n) {
+  if (padded < static_cast<double>(least_padded_length(length, real)) ||
+      padded > 8 * static_cast<double>(length)) {
     return fmt::format("padding_suffices: {} cannot be padded to {}", length, padded);
   }
   return {};
@@ -65,12 +65,14 @@ struct PassFacts {
   const Stages& stages;
 };
 
-Violation radices_fit_method(const Factor& factor) {
+Violation radices_fit_method(const Factor& factor, bool real) {
   const int64_t total = product(factor.radices);
   const int64_t n = factor.length;
   bool valid = total == n;
   if (factor.method == Method::rader) valid = n > 2 && total == n - 1 && is_prime(n);
-  if (factor.method == Method::bluestein) valid = n > 1 && total >= 2 * n - 2 && total <= 8 * n;
+  if (factor.method == Method::bluestein) {
+    valid = n > 1 && total >= least_padded_length(n, real) && total <= 8 * n;
+  }
   const bool unit_radix = std::count(factor.radices.begin(), factor.radices.end(), 1) != 0;
   if (valid && !factor.radices.empty() && (!unit_radix || (n == 1 && factor.radices.size() == 1))) {
     return {};
@@ -171,8 +173,9 @@ Violation check_decomposition(const Problem& problem, const Recipe& recipe) {
     const bool convolved = std::any_of(factors.begin(), factors.end(), [](const PlacedFactor& f) {
       return spans_passes(f.factor->method);
     });
-    if (auto broken =
-            (convolved ? convolution_mirrors : factors_multiply)(factors, problem.lengths[axis])) {
+    const bool real = problem.type != Type::c2c && axis + 1 == axes.size();
+    if (auto broken = convolved ? convolution_mirrors(factors, problem.lengths[axis], real)
+                                : factors_multiply(factors, problem.lengths[axis])) {
       return broken;
     }
   }
@@ -189,8 +192,10 @@ Violation check_decomposition(const Problem& problem, const Recipe& recipe) {
 
 Violation check_pass(const DeviceInfo& device, const Geometry& geometry, const Pass& pass) {
   double values = pass.tile;
-  for (const Factor& factor : pass.factors) {
-    if (auto broken = radices_fit_method(factor)) return broken;
+  for (size_t i = 0; i < pass.factors.size(); ++i) {
+    const Factor& factor = pass.factors[i];
+    if (auto broken = radices_fit_method(factor, geometry.axes.at(i).type() != Type::c2c))
+      return broken;
     values *= static_cast<double>(factor.length);
   }
   if (values > 1e9) return "tile_fits_shared_memory: more than 10^9 values";

@@ -262,10 +262,9 @@ class RunScheduler {
     whole.out_unit = writes ? to_.array.strides[factor.axis] : 0;
     whole.chirp_in = reads && convolution;
     whole.chirp_out = writes && convolution;
-    if (is_real(factor.axis)) {
-      if (reads && problem_.type == Type::c2r) geometry.axes[0].half_in = Half::whole;
-      if (writes && problem_.type == Type::r2c) geometry.axes[0].half_out = Half::whole;
-    }
+    if (is_real(factor.axis)) whole.type = problem_.type;
+    if (reads && whole.type == Type::c2r) geometry.axes[0].half_in = Half::whole;
+    if (writes && whole.type == Type::r2c) geometry.axes[0].half_out = Half::whole;
     for (size_t i = 0; i < digits_.size(); ++i) {
       const RunDigit& digit = digits_[i];
       if (digit.axis != factor.axis) continue;

@@ -87,6 +87,13 @@ TEST(Rules, NameWhatIsBroken) {
   EXPECT_EQ(broken_rule("c2c:f32:8", {{pass({0, 8, direct, {4, 4}})}}), "radices_fit_method");
   EXPECT_EQ(broken_rule("c2c:f32:9", {{pass({0, 9, rader, {8}})}}), "radices_fit_method");
   EXPECT_EQ(broken_rule("c2c:f32:11", {{pass({0, 11, bluestein, {18}})}}), "radices_fit_method");
+  EXPECT_EQ(broken_rule("r2c:f32:11", {{pass({0, 11, bluestein, {16}})}}), "");
+  EXPECT_EQ(broken_rule("c2r:f32:11", {{pass({0, 11, bluestein, {15}})}}), "radices_fit_method");
+  const Recipe sixteen{{pass({0, 4, conv_forward, {4}}), pass({0, 4, conv_middle, {4}}),
+                        pass({0, 4, conv_backward, {4}})}};
+  EXPECT_EQ(broken_rule("c2r:f32:11", sixteen), "");
+  EXPECT_EQ(broken_rule("r2c:f32:12", sixteen), "padding_suffices");
+  EXPECT_EQ(broken_rule("c2c:f32:11", sixteen), "padding_suffices");
   EXPECT_EQ(broken_rule("c2c:f32:8", {{pass({0, 8, conv_middle, {8}})}}), "convolution_mirrors");
   EXPECT_EQ(broken_rule("c2c:f32:8", {{pass({0, 8, direct, {8}}, 1, 2048)}}), "threads_fit_block");
   EXPECT_EQ(broken_rule("c2c:f64:4096", {{pass({0, 4096, direct, {64, 64}}, 2)}}),

@@ -31,11 +31,13 @@ std::vector<int64_t> random_factors(Random& random, int64_t n, int64_t most, int
   return factors;
 }
 
-int64_t random_padding(Random& random, int64_t n) {
-  return pick(random, smooth_numbers(std::max<int64_t>(2 * n - 2, 4), 3 * n + 2, 7));
+int64_t random_padding(Random& random, int64_t n, bool real) {
+  const int64_t least = std::max<int64_t>(least_padded_length(n, real), 4);
+  const std::vector<int64_t> lengths = smooth_numbers(least, 3 * n + 2, 7);
+  return chance(random, 3) ? lengths.front() : pick(random, lengths);
 }
 
-void choose_radices(Random& random, Factor& factor, bool one_block) {
+void choose_radices(Random& random, Factor& factor, bool real, bool one_block) {
   const int64_t n = factor.length;
   int64_t total = n;
   if (!spans_passes(factor.method) && !one_block) {
@@ -46,17 +48,19 @@ void choose_radices(Random& random, Factor& factor, bool one_block) {
       total = n - 1;
     } else if (!smooth || (n > 1 && chance(random, 8))) {
       factor.method = Method::bluestein;
-      total = random_padding(random, n);
+      total = random_padding(random, n, real);
     }
   }
   const std::vector<int64_t> radices = random_factors(random, total, max_radix, 4);
   factor.radices.assign(radices.begin(), radices.end());
 }
 
-std::vector<Factor> cut_axis(Random& random, int axis, int64_t n) {
+std::vector<Factor> cut_axis(Random& random, const Problem& problem, int axis) {
+  const int64_t n = problem.lengths[axis];
+  const bool real = problem.type != Type::c2c && axis + 1 == std::ssize(problem.lengths);
   std::vector<Factor> factors;
   if (n > 2 && chance(random, 8)) {
-    for (const int64_t f : random_factors(random, random_padding(random, n), 256, 3)) {
+    for (const int64_t f : random_factors(random, random_padding(random, n, real), 256, 3)) {
       factors.push_back({axis, f, Method::conv_forward});
     }
     factors.back().method = Method::conv_middle;
@@ -75,7 +79,7 @@ Recipe random_outline(Random& random, const Problem& problem) {
   std::shuffle(axes.begin(), axes.end(), random);
   Recipe recipe;
   for (const int axis : axes) {
-    for (const Factor& factor : cut_axis(random, axis, problem.lengths[axis])) {
+    for (const Factor& factor : cut_axis(random, problem, axis)) {
       if (recipe.passes.empty() || spans_passes(factor.method) || chance(random, 2))
         recipe.passes.emplace_back();
       recipe.passes.back().factors.push_back(factor);
@@ -87,7 +91,9 @@ Recipe random_outline(Random& random, const Problem& problem) {
 bool choose_knobs(Random& random, const DeviceInfo& device, const Geometry& geometry, Pass& pass,
                   bool one_block) {
   for (int attempt = 0; attempt < 20; ++attempt) {
-    for (Factor& factor : pass.factors) choose_radices(random, factor, one_block);
+    for (size_t i = 0; i < pass.factors.size(); ++i) {
+      choose_radices(random, pass.factors[i], geometry.axes[i].type() != Type::c2c, one_block);
+    }
     if (std::any_of(pass.factors.begin(), pass.factors.end(),
                     [](const Factor& f) { return f.radices.size() > max_radices; })) {
       continue;

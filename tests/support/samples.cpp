@@ -46,6 +46,9 @@ std::vector<PassSample> every_kind_of_pass(const DeviceInfo& device) {
       sample("staged f16", "c2c:f16:17:b70", {{staged(one({0, 17, direct, {17}}, 64, 64))}}),
       sample("rader", "c2c:f32:61:b9:inplace", {{staged(one({0, 61, rader, {6, 10}}, 4, 40))}}),
       sample("bluestein", "c2c:f64:83:b5", {{one({0, 83, bluestein, {12, 14}}, 3, 42)}}),
+      sample("real bluestein", "r2c:f32:94:b5", {{one({0, 94, bluestein, {3, 47}}, 3, 141)}}),
+      sample("bluestein to reals", "c2r:f64:80:b5:inplace",
+             {{staged(one({0, 80, bluestein, {10, 12}}, 3, 36))}}),
       sample("r2c bf16", "r2c:bf16:225:b5", {{one({0, 225, direct, {15, 15}}, 4, 60)}}),
       sample("staged r2c", "r2c:f32:256:b7", {{staged(one({0, 256, direct, {16, 16}}, 2, 32))}}),
       sample("c2r", "c2r:f32:240:b5:inplace", {{staged(one({0, 240, direct, {5, 6, 8}}, 2, 64))}}),
@@ -63,7 +66,8 @@ std::vector<PassSample> every_kind_of_pass(const DeviceInfo& device) {
       sample("split c2r", "c2r:f32:1050:b2",
              {{one({0, 30, direct, {6, 5}}, 8, 48), one({0, 35, direct, {7, 5}}, 8, 56)}}),
       sample("long convolution", "c2c:f32:139:b3", convolution()),
-      sample("long real convolution", "c2r:f32:139:b3", convolution()),
+      sample("long real convolution", "c2r:f32:192:b3", convolution()),
+      sample("long convolution of reals", "r2c:f64:191:b3", convolution()),
   };
   if (device.blocks_per_cluster == 1) return samples;
   const auto shared_by = [&](int blocks, Pass pass) {
