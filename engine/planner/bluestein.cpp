@@ -1,6 +1,7 @@
 // Since jk = (j^2 + k^2 - (k - j)^2) / 2, a DFT of any length n is a convolution with a chirp. It
 // can be padded to any convenient length from 2n - 2 up, or for real data from 3n/2.
 #include <bit>
+#include <map>
 
 #include "engine/planner/algorithm.hpp"
 #include "engine/problem/integers.hpp"
@@ -42,14 +43,24 @@ std::vector<Factor> bluestein_in_tile(int64_t length, const Room& room) {
   std::erase_if(lengths, [&](int64_t padded) { return padded > room.tile_values; });
   keep_cheapest(lengths, 2 * static_cast<size_t>(room.breadth), padded_cost);
   for (const int64_t padded : lengths) {
-    for (const auto& radices : radix_sets(padded, {room.tile_values, room.value_words, 2})) {
-      offers.push_back({0, length, Method::bluestein, radices});
+    std::map<size_t, int> by_stages;
+    for (const auto& radices : radix_sets(padded, room)) {
+      if (++by_stages[radices.size()] <= 2)
+        offers.push_back({0, length, Method::bluestein, radices});
     }
   }
-  keep_cheapest(offers, room.breadth, [&](const Factor& offer) {
+  keep_cheapest(offers, offers.size(), [&](const Factor& offer) {
     return radix_set_cost(offer.radices, room) * static_cast<double>(product(offer.radices));
   });
-  return offers;
+  // With so many lengths to choose from, those of the fewest stages would crowd out all others,
+  // though their large radices are often slower.
+  std::map<size_t, int> by_stages;
+  std::vector<Factor> kept;
+  for (Factor& offer : offers) {
+    if (std::ssize(kept) + 1 == 2 * int64_t{room.breadth}) break;
+    if (++by_stages[offer.radices.size()] <= room.breadth) kept.push_back(std::move(offer));
+  }
+  return kept;
 }
 
 Split convolution(const std::vector<int64_t>& cut) {
