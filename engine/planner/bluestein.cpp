@@ -36,6 +36,16 @@ int64_t bluestein_footprint(int64_t length, bool real) {
   return is_awkward(length) ? padded_lengths(length, real, 7).front() : 0;
 }
 
+/// Appends the first `most` offers of each number of stages. With so many padded lengths to choose
+/// from, those of the fewest would crowd out all others, though their large radices are often
+/// slower.
+void add_by_stages(std::vector<Factor>& kept, std::vector<Factor> offers, int most) {
+  std::map<size_t, int> by_stages;
+  for (Factor& offer : offers) {
+    if (++by_stages[offer.radices.size()] <= most) kept.push_back(std::move(offer));
+  }
+}
+
 std::vector<Factor> bluestein_in_tile(int64_t length, const Room& room) {
   std::vector<Factor> offers;
   if (!is_awkward(length)) return offers;
@@ -43,23 +53,18 @@ std::vector<Factor> bluestein_in_tile(int64_t length, const Room& room) {
   std::erase_if(lengths, [&](int64_t padded) { return padded > room.tile_values; });
   keep_cheapest(lengths, 2 * static_cast<size_t>(room.breadth), padded_cost);
   for (const int64_t padded : lengths) {
-    std::map<size_t, int> by_stages;
+    std::vector<Factor> ways;
     for (const auto& radices : radix_sets(padded, room)) {
-      if (++by_stages[radices.size()] <= 2)
-        offers.push_back({0, length, Method::bluestein, radices});
+      ways.push_back({0, length, Method::bluestein, radices});
     }
+    add_by_stages(offers, std::move(ways), 2);
   }
   keep_cheapest(offers, offers.size(), [&](const Factor& offer) {
     return radix_set_cost(offer.radices, room) * static_cast<double>(product(offer.radices));
   });
-  // With so many lengths to choose from, those of the fewest stages would crowd out all others,
-  // though their large radices are often slower.
-  std::map<size_t, int> by_stages;
   std::vector<Factor> kept;
-  for (Factor& offer : offers) {
-    if (std::ssize(kept) + 1 == 2 * int64_t{room.breadth}) break;
-    if (++by_stages[offer.radices.size()] <= room.breadth) kept.push_back(std::move(offer));
-  }
+  add_by_stages(kept, std::move(offers), room.breadth);
+  kept.resize(std::min(kept.size(), 2 * static_cast<size_t>(room.breadth) - 1));
   return kept;
 }
 

@@ -51,7 +51,7 @@ double capacity(const Problem& problem, const Piece& last, const Room& room) {
 
 std::vector<Pieces> axis_ways(const Problem& problem, int axis, Room room) {
   const int64_t length = problem.lengths[axis];
-  room.real = problem.type != Type::c2c && axis + 1 == std::ssize(problem.lengths);
+  room.real = is_real_axis(problem, axis);
   const auto piece = [&](const Factor& factor, bool lone) {
     const bool real = room.real && !lone;
     const int64_t values = least_footprint(factor.length, real);

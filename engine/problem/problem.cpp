@@ -65,7 +65,7 @@ void check_layout(const Problem& problem, const Layout& layout, bool real, const
 // The last axis of a real problem stays: it is the one that is halved.
 void drop_unit_axes(Problem& problem) {
   for (int axis = static_cast<int>(problem.lengths.size()) - 1; axis >= 0; --axis) {
-    const bool halved = problem.type != Type::c2c && axis + 1 == std::ssize(problem.lengths);
+    const bool halved = is_real_axis(problem, axis);
     if (problem.lengths[axis] != 1 || halved || problem.lengths.size() == 1) continue;
     for (auto* values : {&problem.lengths, &problem.input.strides, &problem.output.strides}) {
       if (!values->empty()) values->erase(values->begin() + axis);

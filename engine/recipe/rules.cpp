@@ -173,7 +173,7 @@ Violation check_decomposition(const Problem& problem, const Recipe& recipe) {
     const bool convolved = std::any_of(factors.begin(), factors.end(), [](const PlacedFactor& f) {
       return spans_passes(f.factor->method);
     });
-    const bool real = problem.type != Type::c2c && axis + 1 == axes.size();
+    const bool real = is_real_axis(problem, static_cast<int>(axis));
     if (auto broken = convolved ? convolution_mirrors(factors, problem.lengths[axis], real)
                                 : factors_multiply(factors, problem.lengths[axis])) {
       return broken;

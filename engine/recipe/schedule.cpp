@@ -59,12 +59,10 @@ std::vector<Run> find_runs(const Problem& problem, const Recipe& recipe) {
   std::vector<Run> runs;
   for (size_t i = 0; i < recipe.passes.size(); ++i) {
     const Factor& factor = recipe.passes[i].factors.front();
-    const bool real_axis =
-        problem.type != Type::c2c && factor.axis + 1 == std::ssize(problem.lengths);
     RunKind kind = RunKind::ordinary;
     if (spans_passes(factor.method)) {
       kind = RunKind::convolution;
-    } else if (real_axis && factor.length != problem.lengths.back()) {
+    } else if (is_real_axis(problem, factor.axis) && factor.length != problem.lengths.back()) {
       kind = RunKind::split_real;
     }
     if (!runs.empty() && runs.back().kind == kind &&
@@ -143,10 +141,6 @@ class RunScheduler {
   }
 
  private:
-  [[nodiscard]] bool is_real(int axis) const {
-    return problem_.type != Type::c2c && axis + 1 == rank_;
-  }
-
   void add_digits(int axis) {
     const size_t first = digits_.size();
     int64_t length = 1;
@@ -165,7 +159,7 @@ class RunScheduler {
     for (size_t i = first; i < digits_.size(); ++i) {
       digits_[i].in_weight = length / (digits_[i].out_weight * digits_[i].length);
     }
-    if (is_real(axis) && run_.kind != RunKind::convolution) {
+    if (is_real_axis(problem_, axis) && run_.kind != RunKind::convolution) {
       RunDigit& halved = problem_.type == Type::r2c ? digits_[first] : digits_.back();
       halved.extent = halved.length / 2 + 1;
     }
@@ -262,7 +256,7 @@ class RunScheduler {
     whole.out_unit = writes ? to_.array.strides[factor.axis] : 0;
     whole.chirp_in = reads && convolution;
     whole.chirp_out = writes && convolution;
-    if (is_real(factor.axis)) whole.type = problem_.type;
+    if (is_real_axis(problem_, factor.axis)) whole.type = problem_.type;
     if (reads && whole.type == Type::c2r) geometry.axes[0].half_in = Half::whole;
     if (writes && whole.type == Type::r2c) geometry.axes[0].half_out = Half::whole;
     for (size_t i = 0; i < digits_.size(); ++i) {

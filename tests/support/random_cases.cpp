@@ -57,7 +57,7 @@ void choose_radices(Random& random, Factor& factor, bool real, bool one_block) {
 
 std::vector<Factor> cut_axis(Random& random, const Problem& problem, int axis) {
   const int64_t n = problem.lengths[axis];
-  const bool real = problem.type != Type::c2c && axis + 1 == std::ssize(problem.lengths);
+  const bool real = is_real_axis(problem, axis);
   std::vector<Factor> factors;
   if (n > 2 && chance(random, 8)) {
     for (const int64_t f : random_factors(random, random_padding(random, n, real), 256, 3)) {
