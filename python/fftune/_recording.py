@@ -44,10 +44,13 @@ class Value:
             self, depth = self.link.parent, depth + 1
         return self.array, depth
 
-    def first(self) -> Array:
+    def root(self) -> "Value":
         while self.link is not None:
             self = self.link.parent
-        return self.array
+        return self
+
+    def first(self) -> Array:
+        return self.root().array
 
     def owner(self) -> "Value":
         return (self.link and self.link.base) or self

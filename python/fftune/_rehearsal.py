@@ -8,7 +8,7 @@ import weakref
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ._chain import BITS, KEPT, Chain
+from ._chain import BITS, KEPT, Chain, Spec
 from ._cutting import cut
 from ._library import Array, Library
 from ._recording import Value
@@ -19,6 +19,7 @@ _CONSTANTS = frozenset({int, float, bool, str, type, type(None), type(...)})
 
 class Script(NamedTuple):
     moves: list[tuple[Any, ...]]  # What `perform` was given, with numbers for stand-ins.
+    results: list[tuple[Spec, int]]  # Of each move, and the argument that it is computed from.
     chain: Chain
     operands: list[int]  # Among the array arguments.
 
@@ -30,6 +31,10 @@ class _Unscripted(Exception):
     pass
 
 
+def _is_torch_size(kind: type) -> bool:
+    return kind.__name__ == "Size" and kind.__module__ == "torch"
+
+
 def _encoded(recorder: Recorder, items: Any) -> list[Any]:
     """With types, since 1, 1.0 and True are equal and need not do the same."""
     codes: list[Any] = []
@@ -37,7 +42,7 @@ def _encoded(recorder: Recorder, items: Any) -> list[Any]:
         kind = type(x)
         if kind is StandIn and x._recorder is recorder and x._number is not None:
             x = x._number
-        elif kind is tuple or kind is list:
+        elif kind is tuple or kind is list or _is_torch_size(kind):
             x = _encoded(recorder, x)
         elif kind is slice:
             x = _encoded(recorder, (x.start, x.stop, x.step))
@@ -51,7 +56,7 @@ def _decoded(codes: list[Any], stand_ins: list[StandIn]) -> list[Any]:
     def decode(kind: type, x: Any) -> Any:
         if kind is slice:
             return slice(*_decoded(x, stand_ins))
-        if kind is tuple or kind is list:
+        if issubclass(kind, (tuple, list)):
             return kind(_decoded(x, stand_ins))
         return stand_ins[x] if kind is StandIn else x
 
@@ -95,6 +100,7 @@ class _Learner(_Scripted):
     def __init__(self, *arguments: Any):
         super().__init__(*arguments)
         self._moves = []
+        self._results: list[tuple[Spec, int]] = []
 
     def perform(self, action: Call, what: Any, args: Any, kwargs: Any) -> Any:
         if self._inside or self._moves is None:
@@ -108,6 +114,7 @@ class _Learner(_Scripted):
         if type(result) is StandIn and self._moves is not None and result._number is None:
             set_number(result, len(self._arrays) + len(self._moves))
             self._moves.append(move)
+            self._results.append((result._value.spec(), id(result._value.first())))
         return result
 
     def put_off(self, *arguments: Any, **named: Any) -> StandIn:
@@ -142,7 +149,9 @@ class _Learner(_Scripted):
             chain, operands, _ = runs[0]
             (part, _, obstacle), *others = cut(chain)
             if not obstacle and not others:
-                self._scripts[self._key] = Script(moves, part, [numbers[id(x)] for x in operands])
+                self._scripts[self._key] = Script(
+                    moves, [(spec, numbers[first]) for spec, first in self._results], part,
+                    [numbers[id(x)] for x in operands])
         return result
 
 
@@ -164,6 +173,17 @@ class _Follower(_Scripted):
             self._made.append(weakref.ref(result))
             return result
         return action(what, args, kwargs)
+
+    def _foreseen(self, x: StandIn) -> tuple[Spec, int] | None:
+        if self._following and x._number is not None and x._number >= len(self._arrays):
+            return self._script.results[x._number - len(self._arrays)]
+        return None
+
+    def spec(self, x: StandIn) -> Spec:
+        return known[0] if (known := self._foreseen(x)) else super().spec(x)
+
+    def first(self, x: StandIn) -> Value:
+        return self._values[known[1]] if (known := self._foreseen(x)) else super().first(x)
 
     def catch_up(self) -> None:
         """Records the moves as they would have been recorded at their time."""
@@ -201,7 +221,7 @@ class _Follower(_Scripted):
         return super()._others()
 
     def finish(self, recorded: Any) -> Any:
-        moves, chain, operands = self._script
+        moves, _, chain, operands = self._script
         library, made = self._library, self._made
         if not (self._following and len(made) == len(moves) and recorded is not None
                 and made[-1]() is recorded and all([each() is None for each in made[:-1]])

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from . import _dispatch, _operations
-from ._chain import Build, Chain
+from ._chain import Build, Chain, Spec
 from ._library import SPELLINGS, Array, Library
 from ._operations import CannotFuse
 from ._recording import Value
@@ -64,6 +64,13 @@ class Recorder:
 
     def catch_up(self) -> None:
         """Gives every stand-in its value."""
+
+    def spec(self, x: "StandIn") -> Spec:
+        return x._value.spec()
+
+    def first(self, x: "StandIn") -> Value:
+        """The array that x is computed from."""
+        return x._value.root()
 
     def run(self, library: Library, chain: Chain, operands: Sequence[Array]) -> Array:
         return library.run(chain, operands)
@@ -292,11 +299,11 @@ class StandIn:
 
     @property
     def shape(self) -> Any:
-        return self._value.library.shape(self._value.spec().shape)
+        return self._recorder.first(self).library.shape(self._recorder.spec(self).shape)
 
     @property
     def ndim(self) -> int:
-        return len(self._value.spec().shape)
+        return len(self._recorder.spec(self).shape)
 
     @property
     def dtype(self) -> Any:
@@ -307,7 +314,7 @@ class StandIn:
 
     @property
     def device(self) -> Any:
-        return self._value.first().device
+        return self._recorder.first(self).array.device
 
     @property
     def real(self) -> Any:
@@ -327,7 +334,7 @@ class StandIn:
         if name == "_value":
             self._recorder.catch_up()
             return object.__getattribute__(self, name)
-        like = self._value.first()
+        like = self._recorder.first(self).array
         member = getattr(type(like), name, None)
         if name in _EXPOSING and hasattr(like, name):
             return getattr(self._expose(), name)
@@ -372,8 +379,11 @@ class StandIn:
     @classmethod
     def __torch_function__(cls, function: Any, types: Any, args: Any = (),
                            kwargs: Any = None) -> Any:
-        if args and type(args[0]) is StandIn:
-            return args[0]._recorder.perform(_torch_calls(), function, args, kwargs or {})
+        first = args[0] if args else None
+        if type(first) in (list, tuple) and first:
+            first = first[0]
+        if type(first) is StandIn:
+            return first._recorder.perform(_torch_calls(), function, args, kwargs or {})
         return _torch_calls()(function, args, kwargs or {})
 
 

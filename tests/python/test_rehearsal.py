@@ -51,6 +51,29 @@ def test_a_repeated_call_records_nothing(random: Random, recorded: list[None],
     assert len(pipelines) == 5
 
 
+def _low_modes(torch: Any, x: Array) -> Any:
+    y = torch.fft.rfft2(x)
+    return torch.cat([y[:2, :2], y[-2:, :2]], -2)
+
+
+@pytest.mark.parametrize("function", [
+    lambda torch, x: torch.fft.rfft(x).abs().square(),
+    lambda torch, x: torch.fft.irfft(torch.fft.rfft(x, 16))[:, :8].contiguous(),
+    lambda torch, x: torch.fft.irfftn(torch.fft.rfftn(x) * 2, x.shape),
+    lambda torch, x: (y := torch.fft.rfft(x))[:, :y.shape[-1] - y.ndim - (y.device != x.device)],
+    lambda torch, x: torch.fft.fftshift(torch.fft.fft2(torch.fft.ifftshift(x))),
+    _low_modes])
+def test_methods_shapes_and_joins_keep_to_the_script(random: Random, recorded: list[None],
+                                                     function: Function) -> None:
+    torch = pytest.importorskip("torch")
+    fused = fftune.fuse(lambda x: function(torch, x))
+    for call in range(4):
+        x = torch.from_numpy(drawn(random, (6, 8), "f8"))
+        recorded.clear()
+        assert_close(fused(x), function(torch, x), 2)
+        assert bool(recorded) == (call == 0)
+
+
 def clears(array: Array) -> None:
     array[..., -1] = 0
 
