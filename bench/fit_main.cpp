@@ -9,6 +9,7 @@
 
 #include "engine/backend/architectures.hpp"
 #include "engine/backend/registry.hpp"
+#include "tuner/calibration/boosting.hpp"
 #include "tuner/calibration/evidence.hpp"
 
 namespace fftune::bench {
@@ -42,6 +43,7 @@ void fit_constants(const std::string& arch, const std::string& path,
     return !each.is_rate && (only.empty() || only.contains(each.name));
   });
   print_scores("new", fitted, evidence);
+  print_scores("corrected", with_correction(fitted, evidence.fitted), evidence);
   for (const ModelParameter& each : model_parameters()) {
     if (each.is_rate) continue;
     fmt::print("  X({}, {:.4g}, \"{}\") \\\n", each.name, each.in(fitted), each.meaning);

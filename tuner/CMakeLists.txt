@@ -2,6 +2,7 @@ fftune_part(tuner
   adaptive.cpp
   axis_signal.cpp
   calibration/adoption.cpp
+  calibration/boosting.cpp
   calibration/calibration.cpp
   calibration/design.cpp
   calibration/evidence.cpp

@@ -5,6 +5,8 @@
 // Stored models hold constants by name. So one whose meaning changes needs a new name.
 #pragma once
 
+#include <memory>
+
 // clang-format off
 #define FFTUNE_COST_CONSTANTS(X) \
   X(launch_microseconds, 2.512, "A launch, however small.") \
@@ -71,10 +73,14 @@
 
 namespace fftune {
 
+struct Correction;
+
 struct CostModel {
 #define FFTUNE_DECLARE_CONSTANT(name, value, meaning) double name = value;
   FFTUNE_COST_CONSTANTS(FFTUNE_DECLARE_CONSTANT)
 #undef FFTUNE_DECLARE_CONSTANT
+  /// Only a calibrated model has one. The planner defines it.
+  std::shared_ptr<const Correction> correction{};
 };
 
 }  // namespace fftune

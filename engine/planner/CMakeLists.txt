@@ -1,7 +1,10 @@
 fftune_part(planner
   bluestein.cpp
   cost.cpp
+  cost_correction.cpp
+  cost_features.cpp
   decompositions.cpp
+  favourite.cpp
   filter.cpp
   four_step.cpp
   model.cpp

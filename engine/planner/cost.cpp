@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "engine/codegen/butterfly.hpp"
+#include "engine/planner/cost_correction.hpp"
 #include "engine/problem/integers.hpp"
 #include "engine/recipe/rules.hpp"
 #include "engine/recipe/schedule.hpp"
@@ -90,12 +91,6 @@ bool is_misaligned(const Geometry& geometry, Side side, int64_t run) {
                      [&](const TileAxis& axis) { return odd(axis.dim); });
 }
 
-struct Traffic {
-  double bytes;       ///< Of one block.
-  double memory;      ///< The same, weighted for what short runs waste.
-  double wavefronts;  ///< Cycles of the load-store unit.
-};
-
 Traffic traffic(const CostModel& m, const DeviceInfo& device, const Geometry& geometry,
                 const Pass& pass, Side side) {
   const int element = geometry.element_bytes(side);
@@ -117,8 +112,8 @@ Traffic traffic(const CostModel& m, const DeviceInfo& device, const Geometry& ge
   const auto lanes = static_cast<double>(lane_run);
   double waste = (m.short_run + (output ? m.short_store_run : 0)) / run +
                  std::min(m.tiny_run / (run * run), m.narrowest_run / run);
-  if (is_misaligned(geometry, side, tile_run))
-    waste += (output ? m.split_store : m.split_load) / run;
+  const bool split = is_misaligned(geometry, side, tile_run);
+  if (split) waste += (output ? m.split_store : m.split_load) / run;
   // Loads of one sector meet in the L1 cache, but every store travels to the L2 cache.
   const bool ragged = is_misaligned(geometry, side, lane_run);
   if (lane_run < tile_run) {
@@ -129,9 +124,14 @@ Traffic traffic(const CostModel& m, const DeviceInfo& device, const Geometry& ge
   }
   if (!output && pass.cluster > 1) waste += m.cluster_run / lanes;
   const double access = std::min<double>(line_bytes, device.warp_size * element);
-  return {bytes, bytes * (1 + waste),
+  return {bytes,
+          bytes * (1 + waste),
           m.global_wavefront * bytes / std::min(access, lanes) *
-              (lane_run % 128 == 0 ? 1 : 1 + m.straddle)};
+              (lane_run % 128 == 0 ? 1 : 1 + m.straddle),
+          tile_run,
+          lane_run,
+          split,
+          ragged};
 }
 
 struct ItemWork {
@@ -166,14 +166,6 @@ void add_ops(ItemWork& work, const Ops& ops, const Stage& stage) {
     work.loads += cost.loads;
   }
 }
-
-struct BlockWork {
-  double issue = 0;      ///< Cycles of the schedulers, or of the f64 units if those are busier.
-  double shared = 0;     ///< Cycles of the load-store unit.
-  double code = 0;       ///< Instructions that one thread runs.
-  double warp_code = 0;  ///< And that all warps run together.
-  double barriers = 0;
-};
 
 BlockWork block_work(const CostModel& m, const DeviceInfo& device, const Geometry& geometry,
                      const Pass& pass, const Stages& stages) {
@@ -266,9 +258,9 @@ int64_t lane_run_bytes(const Geometry& geometry, const Pass& pass, Side side) {
   return run_bytes(geometry, pass, side, true);
 }
 
-Estimate estimate(const DeviceInfo& device, const Geometry& geometry, const Pass& pass) {
+Workings work_out(const DeviceInfo& device, const Geometry& geometry, const Pass& pass,
+                  const Stages& stages) {
   const CostModel& m = device.costs;
-  const Stages stages = outline(geometry, pass);
   const auto needed = static_cast<int64_t>(
       device.register_appetite * static_cast<double>(needed_registers(geometry, pass, stages)));
   const int64_t dense = dense_shared_bytes(geometry, pass, stages);
@@ -324,8 +316,8 @@ Estimate estimate(const DeviceInfo& device, const Geometry& geometry, const Pass
                         (in.memory + out.memory + m.remote_traffic * gathered_lines * line_bytes) *
                         slowdown;
   const double busy = static_cast<double>(each) * core / device.clock_hz;
-  const double seconds = soft_maximum(
-      memory, busy, static_cast<double>(ceil_div(each, resident)) * alone / device.clock_hz);
+  const double waiting = static_cast<double>(ceil_div(each, resident)) * alone / device.clock_hz;
+  const double seconds = soft_maximum(memory, busy, waiting);
   const double handicap = (1 + spilled) * bias(device, pass);
   const Demand demand{.traffic = {blocks * byte_seconds * in.memory * slowdown,
                                   blocks * byte_seconds * out.memory * slowdown},
@@ -333,8 +325,31 @@ Estimate estimate(const DeviceInfo& device, const Geometry& geometry, const Pass
                       .blocks = static_cast<double>(each),
                       .lifetime = alone / device.clock_hz,
                       .handicap = handicap};
-  return {m.launch_microseconds * 1e-6 + seconds * handicap, resident,
-          blocks * byte_seconds * (in.bytes + out.bytes), block.code, demand};
+  return {.estimate = {m.launch_microseconds * 1e-6 + seconds * handicap, resident,
+                       blocks * byte_seconds * (in.bytes + out.bytes), block.code, demand},
+          .traffic = {in, out},
+          .block = block,
+          .memory = memory,
+          .busy = busy,
+          .waiting = waiting,
+          .limit = seconds,
+          .registers = static_cast<double>(needed),
+          .register_cap = cap,
+          .warps = warps,
+          .load_waits = load_waits,
+          .shared_bytes = dense,
+          .cramped = cramped,
+          .cached = cached};
+}
+
+Estimate estimate(const DeviceInfo& device, const Geometry& geometry, const Pass& pass) {
+  const Stages stages = outline(geometry, pass);
+  Workings workings = work_out(device, geometry, pass, stages);
+  if (const auto& correction = device.costs.correction) {
+    workings.estimate.seconds *=
+        correction->factor(features_of(device, geometry, pass, stages, workings));
+  }
+  return workings.estimate;
 }
 
 }  // namespace fftune

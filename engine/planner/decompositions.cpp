@@ -7,7 +7,7 @@
 #include <map>
 
 #include "engine/planner/cost.hpp"
-#include "engine/planner/pass_space.hpp"
+#include "engine/planner/favourite.hpp"
 #include "engine/problem/integers.hpp"
 
 namespace fftune {
@@ -15,6 +15,7 @@ namespace {
 
 constexpr int default_breadth = 4;
 constexpr size_t refined_decompositions = 3;
+constexpr int refining_steps = 3;
 /// A decomposition that needs a work area must be modelled this much faster to be preferred.
 constexpr double work_area_handicap = 1.05;
 /// A real axis keeps little more than half of its values.
@@ -186,16 +187,16 @@ Recipe outline_of(const AxisGroups& grouping) {
 
 /// Gives each pass its best option. False if one has none.
 bool fill_passes(const DeviceInfo& device, Decomposition& decomposition, int breadth,
-                 const Ranking& ranking) {
+                 const Ranking& ranking, int steps = 0) {
   decomposition.seconds = 0;
   for (size_t i = 0; i < decomposition.recipe.passes.size(); ++i) {
     Kernel& kernel = decomposition.schedule.passes[i].kernel;
-    auto options = pass_options(device, kernel.geometry, kernel.pass, breadth, {}, ranking);
-    if (options.empty())
-      options = pass_options(device, kernel.geometry, kernel.pass, default_breadth, {}, ranking);
-    if (options.empty()) return false;
-    decomposition.recipe.passes[i] = kernel.pass = options.front().pass;
-    decomposition.seconds += options.front().seconds;
+    auto best = favourite(device, kernel.geometry, kernel.pass, breadth, steps, ranking);
+    if (!best)
+      best = favourite(device, kernel.geometry, kernel.pass, default_breadth, steps, ranking);
+    if (!best) return false;
+    decomposition.recipe.passes[i] = kernel.pass = best->pass;
+    decomposition.seconds += best->seconds;
   }
   if (decomposition.schedule.work_bytes > 0) decomposition.seconds *= work_area_handicap;
   return true;
@@ -238,7 +239,8 @@ Decomposition fastest(const DeviceInfo& device, const Task& task, size_t work_li
   const double reach = refinement_reach * found.front().seconds;
   for (Decomposition& decomposition : found) {
     Decomposition refined = decomposition;
-    if (decomposition.seconds <= reach && fill_passes(device, refined, default_breadth, ranking)) {
+    if (decomposition.seconds <= reach &&
+        fill_passes(device, refined, default_breadth, ranking, refining_steps)) {
       decomposition = std::move(refined);
     }
   }

@@ -15,6 +15,7 @@ namespace fftune {
 namespace {
 
 constexpr size_t max_model_bytes = 64 << 10;
+constexpr std::string_view correction_key = "correction";
 /// Of every constant. A range that followed the built-in value would change between releases.
 constexpr double least_constant = 1e-6;
 constexpr double most_constant = 1e7;
@@ -47,30 +48,48 @@ double as_stored(double value) {
   return value;
 }
 
+std::shared_ptr<const Correction> parse_correction(const nlohmann::json& trees) {
+  const auto is_text = [](const nlohmann::json& tree) { return tree.is_string(); };
+  if (!trees.is_array() || trees.empty() || !std::ranges::all_of(trees, is_text)) {
+    bad_model("its correction must be a list of trees, each of them a string");
+  }
+  Correction correction;
+  for (const nlohmann::json& tree : trees) {
+    correction.trees.push_back(parse_tree(tree.get_ref<const std::string&>()));
+  }
+  return std::make_shared<Correction>(std::move(correction));
+}
+
 }  // namespace
 
 std::span<const ModelParameter> model_parameters() { return parameters; }
 
 Model model_of(DeviceInfo device) {
-  Model model;
+  Model model{.correction = device.costs.correction};
   for (const ModelParameter& each : parameters) {
-    model.emplace(each.name, as_stored(std::clamp(each.in(device), each.low, each.high)));
+    model.values.emplace(each.name, as_stored(std::clamp(each.in(device), each.low, each.high)));
   }
   return model;
 }
 
 DeviceInfo with_model(DeviceInfo device, const Model& model) {
   for (const ModelParameter& each : parameters) {
-    if (const auto found = model.find(each.name); found != model.end())
+    if (const auto found = model.values.find(each.name); found != model.values.end())
       each.in(device) = found->second;
   }
+  device.costs.correction = model.correction;
   return device;
 }
 
 std::string to_json(const Model& model) {
   std::vector<std::string> fields;
-  for (const auto& [name, value] : model) {
+  for (const auto& [name, value] : model.values) {
     fields.push_back(fmt::format(R"("{}":{})", name, stored_digits(value)));
+  }
+  if (model.correction) {
+    std::vector<std::string> trees;
+    for (const CorrectionTree& tree : model.correction->trees) trees.push_back(to_text(tree));
+    fields.push_back(fmt::format(R"("{}":["{}"])", correction_key, fmt::join(trees, R"(",")")));
   }
   return fmt::format("{{{}}}", fmt::join(fields, ","));
 }
@@ -78,13 +97,17 @@ std::string to_json(const Model& model) {
 Model parse_model(std::string_view json) {
   if (json.size() > max_model_bytes) bad_model("it is larger than the limit of 64 KiB");
   const auto flat = [](int depth, nlohmann::json::parse_event_t, nlohmann::json&) {
-    if (depth > 1) bad_model("expected an object of numbers");
+    if (depth > 2) bad_model("expected an object of numbers");
     return true;
   };
   const auto fields = nlohmann::json::parse(json, flat, false);
   if (!fields.is_object()) bad_model("expected an object of numbers");
   Model model;
   for (const auto& field : fields.items()) {
+    if (field.key() == correction_key) {
+      model.correction = parse_correction(field.value());
+      continue;
+    }
     const auto* known = std::ranges::find(parameters, field.key(), &ModelParameter::name);
     if (known == parameters.end()) bad_model("unknown parameter " + excerpt(field.key()));
     const double value = field.value().is_number() ? field.value().get<double>() : 0;
@@ -92,7 +115,7 @@ Model parse_model(std::string_view json) {
       bad_model(fmt::format("{} must be a number from {:g} to {:g}", known->name, known->low,
                             known->high));
     }
-    model.emplace(known->name, as_stored(value));
+    model.values.emplace(known->name, as_stored(value));
   }
   return model;
 }

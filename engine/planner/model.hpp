@@ -1,13 +1,13 @@
-// A model of a device is the numbers from which cost.cpp estimates times: the device's rates, and
-// the constants of backend/cost_model.hpp. They rank recipes that pass the rules, so a poor model
-// makes plans slow and never wrong.
+// A model of a device is the numbers from which cost.cpp estimates times: the device's rates,
+// the constants of backend/cost_model.hpp, and a learnt correction. They rank recipes that pass the
+// rules, so a poor model makes plans slow and never wrong.
 #pragma once
 
 #include <map>
 #include <span>
 #include <string>
 
-#include "engine/backend/device_info.hpp"
+#include "engine/planner/cost_correction.hpp"
 
 namespace fftune {
 
@@ -22,9 +22,11 @@ struct ModelParameter {
 
 std::span<const ModelParameter> model_parameters();
 
-/// Values by name. A parameter that it leaves out, as one from an earlier release may, is
-/// unchanged.
-using Model = std::map<std::string, double, std::less<>>;
+struct Model {
+  /// By name. A parameter that it leaves out, as one from an earlier release may, is unchanged.
+  std::map<std::string, double, std::less<>> values{};
+  std::shared_ptr<const Correction> correction{};
+};
 
 /// Every parameter, to the digits that are stored.
 Model model_of(DeviceInfo device);

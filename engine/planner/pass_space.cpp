@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "engine/planner/cost.hpp"
+#include "engine/planner/cost_workings.hpp"
 #include "engine/problem/integers.hpp"
 #include "engine/recipe/knobs.hpp"
 
@@ -19,11 +19,13 @@ constexpr int64_t least_cluster_part_bytes = 24 << 10;
 constexpr int tuning_breadth = 8;
 /// A kernel shorter than this gains from overlapping its launch with the previous one.
 constexpr double brief_seconds = 60e-6;
-/// The model's favourite among clusters is about this much slower than it says.
+/// The formula's favourite among clusters is about this much slower than it says.
 constexpr double cluster_doubt = 1.1;
 constexpr double oversize_handicap = 100;
 constexpr int few_resident_blocks = 4;
 constexpr size_t options_given_prefetch = 100;
+/// Below the breadth of tuning, a correction sees this many options for each unit of breadth.
+constexpr size_t options_corrected = 4;
 
 /// `neighbours` knows which values of these are worth trying. Any other knob is tried at all of
 /// its.
@@ -136,12 +138,6 @@ std::vector<int> cluster_sizes(const DeviceInfo& device, const Geometry& geometr
   return sizes;
 }
 
-PassOption ranked(const Pass& pass, const Estimate& guess, const Ranking& ranking) {
-  const double size = guess.instructions / ranking.most_instructions;
-  return {pass, guess.seconds * (pass.cluster > 1 ? cluster_doubt : 1) *
-                    (size > 1 ? oversize_handicap * size : 1)};
-}
-
 class Enumerator {
  public:
   Enumerator(const DeviceInfo& device, const Geometry& geometry, int breadth,
@@ -217,8 +213,8 @@ class Enumerator {
   }
 
   void add(const Pass& pass) {
-    const Estimate guess = estimate(device_, geometry_, pass);
-    Pass& added = options.emplace_back(ranked(pass, guess, ranking_)).pass;
+    const Estimate guess = work_out(device_, geometry_, pass, outline(geometry_, pass)).estimate;
+    Pass& added = options.emplace_back(ranked(device_, pass, guess, ranking_)).pass;
     added.resident = likeliest_resident(device_, guess.resident);
     added.early_launch = device_.launches_early && guess.seconds < brief_seconds;
   }
@@ -235,7 +231,7 @@ void prefetch_if_faster(const DeviceInfo& device, const Geometry& geometry, cons
   Pass pass = option.pass;
   pass.prefetch = true;
   if (option.seconds < brief_seconds || check_pass(device, geometry, pass)) return;
-  const PassOption prefetching = ranked(pass, estimate(device, geometry, pass), ranking);
+  const PassOption prefetching = ranked(device, pass, estimate(device, geometry, pass), ranking);
   if (prefetching.seconds < 0.99 * option.seconds) option = prefetching;
 }
 
@@ -277,6 +273,14 @@ TileLimits tile_limits(const DeviceInfo& device, Precision precision, int breadt
           device.blocks_per_cluster,       false,     ranking};
 }
 
+PassOption ranked(const DeviceInfo& device, const Pass& pass, const Estimate& guess,
+                  const Ranking& ranking) {
+  const double size = guess.instructions / ranking.most_instructions;
+  const bool doubted = pass.cluster > 1 && !device.costs.correction;
+  return {pass, guess.seconds * (doubted ? cluster_doubt : 1) *
+                    (size > 1 ? oversize_handicap * size : 1)};
+}
+
 int likeliest_resident(const DeviceInfo& device, int fitting) {
   return device.caps_registers && fitting <= few_resident_blocks ? fitting : 0;
 }
@@ -290,11 +294,16 @@ std::vector<PassOption> pass_options(const DeviceInfo& device, const Geometry& g
            geometry, outline, tile_limits(device, geometry.precision, breadth, ranking))) {
     enumerator.add_tiles({std::move(factors)});
   }
-  keep_cheapest(enumerator.options, breadth >= tuning_breadth ? enumerator.options.size() : 1,
-                modelled);
   std::vector<PassOption> options = std::move(enumerator.options);
-  for (size_t i = 0; i < std::min(options.size(), options_given_prefetch); ++i) {
-    prefetch_if_faster(device, geometry, ranking, options[i]);
+  const bool corrects = device.costs.correction != nullptr;
+  const size_t shortlist = corrects ? options_corrected * breadth : 1;
+  keep_cheapest(options, breadth >= tuning_breadth ? options.size() : shortlist, modelled);
+  for (size_t i = 0; i < options.size(); ++i) {
+    PassOption& option = options[i];
+    if (corrects) {
+      option = ranked(device, option.pass, estimate(device, geometry, option.pass), ranking);
+    }
+    if (i < options_given_prefetch) prefetch_if_faster(device, geometry, ranking, option);
   }
   keep_cheapest(options, options.size(), modelled);
   return options;

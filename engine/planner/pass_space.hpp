@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/planner/algorithm.hpp"
+#include "engine/planner/cost.hpp"
 #include "engine/recipe/rules.hpp"
 
 namespace fftune {
@@ -13,6 +14,10 @@ struct PassOption {
   Pass pass;
   double seconds;  ///< As the model has it.
 };
+
+/// The option with the time by which it ranks: its estimate, and handicaps for doubt and for size.
+PassOption ranked(const DeviceInfo& device, const Pass& pass, const Estimate& guess,
+                  const Ranking& ranking);
 
 /// Told of each candidate that a rule removes.
 using OnPruned = std::function<void(const Pass&, const std::string& violation)>;

@@ -122,10 +122,14 @@ Markup model_table(const std::optional<db::Result>& record) {
   const Model model = parse_model(record->recipe);
   Markup rows;
   for (const ModelParameter& parameter : model_parameters()) {
-    const auto value = model.find(parameter.name);
-    if (value == model.end()) continue;
+    const auto value = model.values.find(parameter.name);
+    if (value == model.values.end()) continue;
     rows += markup(R"(<tr><td>{}</td><td>{:.4g}</td><td class="recipe">{}</td></tr>)",
                    parameter.name, value->second, parameter.meaning);
+  }
+  if (model.correction) {
+    rows += markup(R"(<tr><td>correction</td><td>{}</td><td class="recipe">{}</td></tr>)",
+                   model.correction->trees.size(), "Trees that correct the formula's errors.");
   }
   return markup(
       R"(<div class="winners model"><h3>Model</h3><p>Calibrated on {} with fftune {}: {}.</p>)"

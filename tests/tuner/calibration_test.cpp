@@ -93,6 +93,30 @@ TEST_F(SimulatedCard, IsLearntAndAnotherDatabaseGetsTheSamePlansFromAnExportOrAS
   EXPECT_TRUE(untuned_plans() == built_in);
 }
 
+TEST_F(SimulatedCard, HasAHabitBeyondTheFormulaLearntAndExported) {
+  truth = with_slow_middling_blocks(truth);
+  simulate_survey(database, described, truth, 0, 45);
+  const Evidence evidence = read_evidence(database, described);
+  const DeviceInfo corrected = best_fit(database, described, described, evidence);
+  DeviceInfo formula = corrected;
+  formula.costs.correction.reset();
+  judge_and_store(database, described, formula, evidence);
+  const double uncorrected = excess_of_plans();
+  const Adoption adoption = judge_and_store(database, described, corrected, evidence);
+  EXPECT_TRUE(adoption.adopted);
+  EXPECT_LT(adoption.fitted.ranking, adoption.present.ranking / 2);
+  EXPECT_EQ(sharing::find_fault(adoption.record), std::nullopt);
+  EXPECT_LT(excess_of_plans(), uncorrected / 2);
+
+  const auto learnt = untuned_plans();
+  ASSERT_EQ(run_fftune({"db", "export", sandbox / "export.json"}).status, 0);
+  const Variable second("FFTUNE_DB", sandbox / "second.db");
+  ASSERT_EQ(run_fftune({"db", "import", sandbox / "export.json"}).status, 0);
+  EXPECT_TRUE(untuned_plans() == learnt);
+  ASSERT_EQ(run_fftune({"report", "-o", sandbox / "report.html"}).status, 0);
+  EXPECT_THAT(read_file(sandbox / "report.html"), HasSubstr("<td>correction</td><td>300</td>"));
+}
+
 TEST_F(SimulatedCard, HasItsConstantsFittedWithoutTheCardByNamingItsArchitecture) {
   simulate_survey(database, described, truth, 0, 15);
   const auto fit = [&](const std::string& arch) {

@@ -24,7 +24,28 @@ TEST(Models, HaveOneSpellingAndChangeOnlyWhatTheyName) {
   EXPECT_EQ(device.lanes, 96);
   EXPECT_EQ(device.costs.barrier, 100);
   EXPECT_EQ(device.bytes_per_second, typical_device("sm_90").bytes_per_second);
-  EXPECT_EQ(parse_model(to_json(model_of(device))), model_of(device));
+  EXPECT_EQ(parse_model(to_json(model_of(device))).values, model_of(device).values);
+}
+
+const std::string five_questions = "0>1 1>0.5 2>0.25 29>1.28e+03 63>-2 ";
+
+std::string with_tree(const std::string& last_question, const std::string& first_leaves) {
+  return R"({"correction":[")" + five_questions + last_question + first_leaves +
+         std::string(124, '0') + R"("]})";
+}
+
+TEST(Models, KeepTheirCorrection) {
+  const std::string json = with_tree("5>3 ", "7f80");
+  const Model model = parse_model(json);
+  EXPECT_EQ(to_json(model), json);
+  EXPECT_EQ(to_json(parse_model(with_tree("5>3.0001 ", "7F80"))), json);
+  Features features{};
+  features[63] = -2;
+  EXPECT_DOUBLE_EQ(model.correction->factor(features), std::exp(127.0 / 4096));
+  features[5] = 4;
+  EXPECT_DOUBLE_EQ(model.correction->factor(features), std::exp(-128.0 / 4096));
+  features[0] = 2;
+  EXPECT_EQ(model.correction->factor(features), 1);
 }
 
 TEST(Models, ThatAreInvalidAreRefusedWithTheCause) {
@@ -36,6 +57,16 @@ TEST(Models, ThatAreInvalidAreRefusedWithTheCause) {
            {R"({"lanes":"64"})", "lanes must be a number from 1 to 4096"},
            {R"({"bytes_per_second":0})", "bytes_per_second must be"},
            {R"({"barrier":-1})", "barrier must be"},
+           {R"({"correction":2})", "a list of trees"},
+           {R"({"correction":[]})", "a list of trees"},
+           {R"({"correction":[1]})", "a list of trees"},
+           {R"({"correction":[""]})", "six questions"},
+           {with_tree("", "0000"), "six questions"},
+           {with_tree("5>nan ", "0000"), "six questions"},
+           {with_tree("-5>1 ", "0000"), "six questions"},
+           {with_tree("64>1 ", "0000"), "unknown feature"},
+           {with_tree("5>1 ", "00"), "64 leaves"},
+           {with_tree("5>1 ", "000g"), "not hexadecimal"},
            {std::string(70000, ' '), "64 KiB"}}) {
     EXPECT_THAT([&json = json] { parse_model(json); },
                 testing::ThrowsMessage<Error>(testing::HasSubstr(cause)));
@@ -49,6 +80,17 @@ RC_GTEST_PROP(Models, GiveValidDefaultsWhateverTheirNumbers, (std::uint64_t seed
   for (const ModelParameter& each : model_parameters()) {
     if (!chance(random, changed_one_in)) continue;
     each.in(device) = each.low * std::pow(each.high / each.low, 0.25 * between(random, 0, 4));
+  }
+  if (chance(random, 2)) {
+    Correction correction{std::vector<CorrectionTree>(50)};
+    for (CorrectionTree& tree : correction.trees) {
+      for (auto& [feature, threshold] : tree.questions) {
+        feature = static_cast<std::uint8_t>(between(random, 0, feature_count - 1));
+        threshold = std::exp2f(static_cast<float>(between(random, 0, 8)) - 2);
+      }
+      for (std::int8_t& leaf : tree.leaves) leaf = static_cast<std::int8_t>(random());
+    }
+    device.costs.correction = std::make_shared<Correction>(std::move(correction));
   }
   const Problem problem = random_problem(random, 300000);
   RC_ASSERT(!planning::check_recipe(device, problem,

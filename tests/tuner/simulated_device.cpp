@@ -3,6 +3,7 @@
 #include <random>
 
 #include "engine/backend/architectures.hpp"
+#include "engine/planner/cost_correction.hpp"
 #include "tuner/calibration/design.hpp"
 #include "tuner/ledger.hpp"
 #include "tuner/rigs.hpp"
@@ -16,6 +17,16 @@ DeviceInfo with_wrong_constants(DeviceInfo device) {
   device.f64_cost = other.f64_cost;
   device.register_appetite = other.register_appetite;
   device.bytes_per_second /= 3;
+  return device;
+}
+
+DeviceInfo with_slow_middling_blocks(DeviceInfo device) {
+  constexpr std::uint8_t threads = 29;
+  CorrectionTree tree;
+  tree.questions.fill({threads, 300});
+  tree.questions.back().threshold = 100;
+  tree.leaves[1] = 120;
+  device.costs.correction = std::make_shared<Correction>(Correction{{10, tree}});
   return device;
 }
 

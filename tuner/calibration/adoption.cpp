@@ -6,6 +6,7 @@
 #include "base/expects.hpp"
 #include "engine/catalog/revision.hpp"
 #include "engine/catalog/stored_model.hpp"
+#include "tuner/calibration/boosting.hpp"
 #include "tuner/predecessors.hpp"
 #include "tuner/provenance.hpp"
 
@@ -38,9 +39,11 @@ DeviceInfo best_fit(db::Database& database, const DeviceInfo& device, const Devi
   const DeviceInfo present = with_first_model(device, known_models(database, device)).device;
   const DeviceInfo first = fit_model(present, evidence.fitted, is_calibrated);
   const DeviceInfo second = fit_model(fresh, evidence.fitted, is_calibrated);
-  return score_model(first, evidence.fitted).loss() <= score_model(second, evidence.fitted).loss()
-             ? first
-             : second;
+  const auto better = [](const DeviceInfo& a, const DeviceInfo& b, const auto& passes) {
+    return score_model(a, passes).loss() <= score_model(b, passes).loss() ? a : b;
+  };
+  const DeviceInfo formula = better(first, second, evidence.fitted);
+  return better(formula, with_correction(formula, evidence.fitted), evidence.held_out);
 }
 
 Adoption judge_and_store(db::Database& database, const DeviceInfo& device, const DeviceInfo& fit,

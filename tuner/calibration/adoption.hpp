@@ -13,7 +13,8 @@ struct Adoption {
   bool adopted;
 };
 
-/// The better of two fits: from the device's present model, and from `fresh`.
+/// The better of two fits: from the device's present model, and from `fresh`. It has a correction
+/// if that helps on the held-out passes. The evidence must suffice.
 DeviceInfo best_fit(db::Database& database, const DeviceInfo& device, const DeviceInfo& fresh,
                     const Evidence& evidence);
 

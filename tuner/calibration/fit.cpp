@@ -17,7 +17,6 @@ using Numbers = std::vector<double>;
 
 constexpr double ranking_weight = 3;
 constexpr double regret_weight = 0.5;
-/// Timings below this are mostly the host's noise, and count for less.
 constexpr double launch_bound_seconds = 20e-6;
 constexpr double launch_bound_weight = 0.15;
 /// An option this much slower than the best of its pass counts half as much.
@@ -36,8 +35,7 @@ constexpr std::array dampings{0.003, 0.03, 0.3, 3.0};
 
 double weight_of(const TimedPass& pass) {
   constexpr double usual_options = 30;
-  return std::sqrt(static_cast<double>(pass.options.size()) / usual_options) *
-         (pass.best_seconds() < launch_bound_seconds ? launch_bound_weight : 1);
+  return std::sqrt(static_cast<double>(pass.options.size()) / usual_options) * pass.trust();
 }
 
 /// They add up to 1.
@@ -83,6 +81,7 @@ class Fitter {
  public:
   Fitter(DeviceInfo start, std::span<const TimedPass> passes, const IsFree& is_free)
       : start_(std::move(start)), passes_(passes) {
+    start_.costs.correction.reset();
     std::ranges::copy_if(model_parameters(), std::back_inserter(free_), is_free);
     for (const TimedPass& pass : passes) {
       const double weight = weight_of(pass);
@@ -199,6 +198,10 @@ class Fitter {
 
 double TimedPass::best_seconds() const {
   return std::ranges::min_element(options, {}, &PassOption::seconds)->seconds;
+}
+
+double TimedPass::trust() const {
+  return best_seconds() < launch_bound_seconds ? launch_bound_weight : 1;
 }
 
 double ModelScore::loss() const {

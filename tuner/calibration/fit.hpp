@@ -15,6 +15,8 @@ struct TimedPass {
   std::vector<PassOption> options;
 
   [[nodiscard]] double best_seconds() const;
+  /// At most 1. Timings of the briefest passes are mostly the host's noise, and count for less.
+  [[nodiscard]] double trust() const;
 };
 
 struct ModelScore {
@@ -32,6 +34,7 @@ ModelScore score_model(const DeviceInfo& device, std::span<const TimedPass> pass
 using IsFree = std::function<bool(const ModelParameter&)>;
 
 /// Changes the free parameters. Those that the timings say little about stay near where they were.
+/// The result has no correction.
 DeviceInfo fit_model(const DeviceInfo& start, std::span<const TimedPass> passes,
                      const IsFree& is_free);
 
