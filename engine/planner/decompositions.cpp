@@ -295,9 +295,10 @@ std::vector<Decomposition> decompositions(const DeviceInfo& device, const Task& 
 
 Recipe default_recipe(const DeviceInfo& device, const Task& task, size_t work_limit,
                       const Ranking& ranking) {
-  const Decomposition best = fastest(device, task, work_limit, ranking);
-  if (longest_kernel(device, best) <= most_default_instructions) return best.recipe;
   Ranking bounded = ranking;
+  bounded.clusters_direct_ends = device.costs.correction != nullptr;
+  const Decomposition best = fastest(device, task, work_limit, bounded);
+  if (longest_kernel(device, best) <= most_default_instructions) return best.recipe;
   bounded.most_instructions = most_default_instructions;
   bounded.reach = bounded.small_reach = INFINITY;  // The rough costs know nothing of the bound.
   return fastest(device, task, work_limit, bounded).recipe;

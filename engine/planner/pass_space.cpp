@@ -177,7 +177,9 @@ class Enumerator {
   /// False if the tile is too large to be worth widening.
   bool add_clusters(Pass pass) {
     const size_t before = options.size();
+    const bool direct = geometry_.port.in.must_be_direct() || geometry_.port.out.must_be_direct();
     for (const int cluster : cluster_sizes(device_, geometry_, pass)) {
+      if (cluster > 1 && direct && !ranking_.clusters_direct_ends) break;
       pass.cluster = cluster;
       add_stagings(pass);
     }

@@ -32,6 +32,9 @@ struct Ranking {
 #undef FFTUNE_DECLARE_CONSTANT
   /// A kernel whose threads run more instructions than this ranks after all others.
   double most_instructions = INFINITY;
+  /// Whether a pass with a mirrored or padded end is offered clusters. The built-in constants were
+  /// fitted on no such pass, so only tuning and a learnt correction choose one.
+  bool clusters_direct_ends = true;
 };
 
 }  // namespace fftune

@@ -29,7 +29,7 @@ struct IndexedAxis {
   Coordinate coordinate;
   int64_t extent;
   int64_t stride;
-  /// Its ops work on an item's values together, so it is never staged, prefetched or parted.
+  /// Its ops work on an item's values together, so it is never staged or prefetched.
   bool direct = true;
   bool stride_varies = false;
 };

@@ -159,9 +159,8 @@ Violation cluster_shares_the_last_radix(const PassFacts& f) {
   const TileAxis& axis = f.geometry.axes.back();
   const bool halved = is_halved(axis.kind, Side::in) ||
                       (is_halved(axis.kind, Side::out) && last.radices.size() == 1);
-  const bool indexed = f.geometry.port.in.must_be_direct() || f.geometry.port.out.must_be_direct();
   if (last.method == Method::direct && last.radices.back() % f.pass.cluster == 0 && !halved &&
-      !indexed && !f.geometry.returns() && !f.pass.staged_store && f.stages.size() > 1) {
+      !f.geometry.returns() && !f.pass.staged_store && f.stages.size() > 1) {
     return {};
   }
   return "cluster_shares_the_last_radix: it must divide a complex butterfly that follows another "

@@ -65,7 +65,7 @@ std::vector<Exclusion> impossible() {
       {"indexed_axis_is_accessed_directly", indexed_out, {"staged_store"}},
       {"cluster_shares_the_last_radix",
        {"cluster", "parted factor"},
-       spanning + indexed_in + indexed_out + to_reals + Features{"staged_store"}},
+       spanning + to_reals + Features{"staged_store"}},
       {"chained_passes_share_a_launch",
        {"lag", "ring"},
        {"only", "cluster", "parted factor", "prefetch", "early_launch", "descending"}},

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "engine/backend/architectures.hpp"
+#include "engine/planner/cost_correction.hpp"
 #include "engine/planner/decompositions.hpp"
 #include "engine/problem/integers.hpp"
 #include "tests/support/features.hpp"
@@ -27,14 +28,21 @@ DeviceInfo scale_model(const char* arch, int shared_bytes, double clock_divisor 
   return model;
 }
 
+/// Its correction changes no time, but with any correction the planner looks further.
+DeviceInfo as_calibrated(DeviceInfo model) {
+  model.costs.correction = std::make_shared<Correction>(Correction{{CorrectionTree{}}});
+  return model;
+}
+
 std::vector<Case> model_cases() {
-  const std::array devices{scale_model("sm_90", 256), scale_model("sm_90", 512),
-                           scale_model("sm_90", 1024), scale_model("sm_90", 1024, 1e4),
-                           scale_model("gfx90a", 512, 1e4)};
+  const std::array devices{
+      scale_model("sm_90", 256),       scale_model("sm_90", 512),
+      scale_model("sm_90", 1024),      scale_model("sm_90", 1024, 1e4),
+      scale_model("gfx90a", 512, 1e4), as_calibrated(scale_model("sm_90", 1024))};
   const std::vector<int64_t> smooth = smooth_numbers(1500, 20000, 7);
   Random random(1);
   std::vector<Case> cases;
-  while (cases.size() < 1250) {
+  while (cases.size() < 1500) {
     Problem problem{static_cast<Type>(between(random, 0, 2)),
                     chance(random, 3) ? Precision::f64 : Precision::f32,
                     {smooth[between(random, 0, std::ssize(smooth) - 1)]},
@@ -63,6 +71,8 @@ TEST_P(ScaleModels, HaveTheDefaultsOfHugeProblemsAndComputeThem) {
   const Cover<Case> cover = cover_pairs(model_cases());
   EXPECT_THAT(cover.pairs, testing::IsSupersetOf<FeaturePair>({{"before:twiddle", "cluster"},
                                                                {"cluster", "middle"},
+                                                               {"cluster", "input:mirror"},
+                                                               {"cluster", "output:mirror"},
                                                                {"chunked", "cluster"},
                                                                {"chunked", "conv_middle"},
                                                                {"conv_backward", "middle"},
@@ -75,6 +85,22 @@ TEST_P(ScaleModels, HaveTheDefaultsOfHugeProblemsAndComputeThem) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Parts, ScaleModels, testing::Range(0, model_parts));
+
+TEST(LongRealRows, AreOfferedAClusterAtTheirMirroredEndAndAreRightWithIt) {
+  const DeviceInfo hopper = typical_device("sm_90");
+  if (on_gpu() && device().info().arch != hopper.arch) GTEST_SKIP() << "needs " << hopper.arch;
+  for (const Type type : {Type::r2c, Type::c2r}) {
+    for (int64_t length = 1 << 20; length <= (on_gpu() ? 1 << 24 : 1 << 20); length *= 4) {
+      const auto with_batch = [&](int64_t batch) {
+        return canonical(Problem{type, Precision::f32, {length}, batch});
+      };
+      const Recipe recipe =
+          decompositions(hopper, with_batch((1 << 27) / length), 4, no_limit).front().recipe;
+      EXPECT_GT((type == Type::r2c ? recipe.passes.back() : recipe.passes.front()).cluster, 1);
+      EXPECT_EQ(shrunken_fault_of({hopper, with_batch(1), recipe}), "");
+    }
+  }
+}
 
 }  // namespace
 }  // namespace fftune::test
