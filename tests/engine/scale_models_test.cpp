@@ -2,10 +2,13 @@
 // shared memory, blocks, grid and integers are all some hundred times too small.
 #include <gmock/gmock.h>
 
+#include <regex>
+
 #include "engine/backend/architectures.hpp"
 #include "engine/planner/cost_correction.hpp"
 #include "engine/planner/decompositions.hpp"
 #include "engine/problem/integers.hpp"
+#include "engine/problem/token.hpp"
 #include "tests/support/features.hpp"
 
 namespace fftune::test {
@@ -99,6 +102,28 @@ TEST(LongRealRows, AreOfferedAClusterAtTheirMirroredEndAndAreRightWithIt) {
       EXPECT_GT((type == Type::r2c ? recipe.passes.back() : recipe.passes.front()).cluster, 1);
       EXPECT_EQ(shrunken_fault_of({hopper, with_batch(1), recipe}), "");
     }
+  }
+}
+
+// A model's ints still have 32 bits when its kernels run, so none overflows there.
+TEST(HugeTransforms, TakeTwiddlesFromExponentsThatCannotOverflow) {
+  const DeviceInfo device = typical_device("sm_90");
+  const std::regex call(R"(root<(int|wide), (\d+)>)");
+  for (const char* token : {"c2c:f32:1162261467", "c2c:f32:3221225472", "r2c:f32:3221225472"}) {
+    const Problem problem = parse_problem(token);
+    const Program program =
+        make_program(device, problem, default_recipe(device, problem, no_limit));
+    int long_roots = 0;
+    for (const Launch& launch : program.launches()) {
+      const std::string& text = launch.generated.source.text;
+      for (std::sregex_iterator at(text.begin(), text.end(), call), end; at != end; ++at) {
+        // `root` doubles an exponent that is below the length.
+        if (2 * std::stoll(at->str(2)) <= device.largest_int) continue;
+        ASSERT_EQ(at->str(1), "wide") << at->str() << " in " << token;
+        ++long_roots;
+      }
+    }
+    EXPECT_GT(long_roots, 0) << token;
   }
 }
 
