@@ -159,7 +159,7 @@ TEST(Chain, LetsOnePlanRunInSeveralStreams) {
   expect_right_in_several_streams(four_step, four_step_chain(), true);
 }
 
-TEST(Chain, FailsOnHostWithoutItsTicketOrAnyOfItsWaits) {
+TEST(Chain, FailsOnHostWithoutItsTicketOrAnyOfItsWaitsOrBarriers) {
   if (on_gpu()) GTEST_SKIP() << "a GPU would hang";
   const auto outcome = [](const char* pattern, const char* replacement) -> std::string {
     Program program = chain_program(four_step, four_step_chain());
@@ -176,6 +176,7 @@ TEST(Chain, FailsOnHostWithoutItsTicketOrAnyOfItsWaits) {
   EXPECT_EQ(outcome("// Stage", "// "), "right");
   EXPECT_EQ(outcome(R"((AWAIT.*, )slab < \d+ \? 0 : \d+\);)", "$1 0);"), "wrong");
   EXPECT_EQ(outcome(R"((AWAIT.*, )(\d+)\);)", "$1$2 - 1);"), "wrong");
+  EXPECT_EQ(outcome(R"(FFTUNE_BARRIER\(\);(\s*if .* announce))", "$1"), "wrong");
   EXPECT_THAT(outcome(R"(take_ticket\(counters\))", "FFTUNE_BLOCK"), HasSubstr("all wait"));
 }
 

@@ -9,6 +9,7 @@ enum class Barrier : int {
   cluster,       ///< It also makes each block's shared memory visible to the others.
   cluster_exit,  ///< This one does not.
   turn,          ///< Other blocks may run, before it looks at a counter.
+  announcement,  ///< It has raised a counter. Other blocks may run, before even its own threads.
   end,           ///< The thread has left the kernel.
 };
 

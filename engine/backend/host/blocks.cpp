@@ -87,14 +87,18 @@ class Block : NonCopyable {
     }
   }
 
-  /// Runs until the block needs the others of its cluster, or ends.
+  /// Runs until the block needs the others of its cluster, announces, or ends.
   Stop advance(bool mirrored) {
     do {
-      for (int turn = 0; turn < grid_.threads; ++turn) {
-        Fiber& fiber = fibers_[from_both_ends(turn, grid_.threads, mirrored)];
+      if (!interrupted_) mirrored_ = mirrored;
+      for (; turn_ < grid_.threads; ++turn_) {
+        Fiber& fiber = fibers_[from_both_ends(turn_, grid_.threads, mirrored_)];
         fiber.itself = std::move(fiber.itself).resume();
         check_thread(fiber, fiber.accepted, grid_);
+        interrupted_ = fiber.stop.barrier == Barrier::announcement;
+        if (interrupted_) return fiber.stop;
       }
+      turn_ = 0;
       if (std::ranges::count(fibers_, stop(), &Fiber::stop) != grid_.threads) {
         fault("has threads that wait at different barriers");
       }
@@ -121,6 +125,10 @@ class Block : NonCopyable {
   std::vector<unsigned char> memory_;
   std::vector<unsigned char> visible_;
   std::vector<Fiber> fibers_;
+  // An announcement interrupts a round of the threads.
+  bool interrupted_ = false;
+  bool mirrored_ = false;
+  int turn_ = 0;
 };
 
 void run_cluster(std::deque<Block>& members, bool mirrored) {
@@ -148,20 +156,24 @@ void run_waiting_blocks(Entry entry, const Grid& grid, std::span<const std::byte
   }
   std::deque<Block*> resident;  // The latest first.
   for (std::int64_t started = 0; started < grid.blocks || !resident.empty();) {
-    const auto ends = [&](Block* block) {
-      return block->advance(started % 2 == 1).barrier == Barrier::end;
+    Barrier reached = Barrier::turn;
+    const auto gets_on = [&](Block* block) {
+      reached = block->advance(started % 2 == 1).barrier;
+      return reached != Barrier::turn;
     };
+    auto block = resident.begin();
     if (started < grid.blocks && !free.empty()) {
       free.back()->start(from_both_ends(started++, grid.blocks, false));
-      if (ends(free.back())) continue;
-      resident.push_front(free.back());
+      block = resident.insert(block, free.back());
       free.pop_back();
-      continue;
+      gets_on(*block);
+    } else {
+      block = std::ranges::find_if(resident, gets_on);
+      if (block == resident.end()) fault("has resident blocks that all wait");
     }
-    const auto ended = std::ranges::find_if(resident, ends);
-    if (ended == resident.end()) fault("has resident blocks that all wait");
-    free.push_back(*ended);
-    resident.erase(ended);
+    if (reached != Barrier::end) continue;
+    free.push_back(*block);
+    resident.erase(block);
   }
 }
 

@@ -7,7 +7,8 @@
 // - Shared memory is NaNs before a block starts and after it ends.
 // - A block sees another's shared memory as it was at the last cluster barrier.
 // - Where blocks wait for others, a few are resident and the latest that can go on does. So the
-//   earliest stand still until the rest cannot do without them.
+//   earliest stand still until the rest cannot do without them. One that announces stops at
+//   once, so the others see only what its threads have stored so far.
 //
 // These throw: a write outside shared memory, threads that wait at different barriers, resident
 // blocks that all wait, and an early launch that does not wait for the previous kernel.

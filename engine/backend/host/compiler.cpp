@@ -43,7 +43,7 @@ FFTUNE_DEVICE void prefetch(const void* address) { (void)*(const volatile char*)
 #define await_previous_kernel() (self->awaited = true)
 #define FFTUNE_ARGUMENTS(...) self, __VA_ARGS__
 #define take_ticket(counter) ((*(counter))++)
-#define announce(counter) (++*(counter))
+#define announce(counter) (++*(counter), self->barrier(self, 4, __LINE__))
 #define FFTUNE_AWAIT(counter, value) \
   do self->barrier(self, 3, __LINE__); while (*(counter) < (value))
 #define read_once(address) (*(address))
