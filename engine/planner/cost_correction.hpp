@@ -17,8 +17,6 @@ struct CorrectionTree {
   struct Question {
     std::uint8_t feature;
     float threshold;
-
-    bool operator==(const Question&) const = default;
   };
 
   std::array<Question, depth> questions{};
@@ -33,8 +31,6 @@ struct CorrectionTree {
     }
     return leaf;
   }
-
-  bool operator==(const CorrectionTree&) const = default;
 };
 
 struct Correction {
