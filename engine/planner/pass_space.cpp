@@ -21,6 +21,10 @@ constexpr int tuning_breadth = 8;
 constexpr double brief_seconds = 60e-6;
 /// The formula's favourite among clusters is about this much slower than it says.
 constexpr double cluster_doubt = 1.1;
+/// And more for each multiprocessor that a cluster fills beyond a few. They must all be free at
+/// once, and in one group of the device.
+constexpr double doubt_per_multiprocessor = 0.05;
+constexpr double few_multiprocessors = 4;
 constexpr double oversize_handicap = 100;
 constexpr int few_resident_blocks = 4;
 constexpr size_t options_given_prefetch = 100;
@@ -278,9 +282,11 @@ TileLimits tile_limits(const DeviceInfo& device, Precision precision, int breadt
 PassOption ranked(const DeviceInfo& device, const Pass& pass, const Estimate& guess,
                   const Ranking& ranking) {
   const double size = guess.instructions / ranking.most_instructions;
+  const double filled = static_cast<double>(pass.cluster) / guess.resident;
+  const double doubt =
+      cluster_doubt + doubt_per_multiprocessor * std::max(0.0, filled - few_multiprocessors);
   const bool doubted = pass.cluster > 1 && !device.costs.correction;
-  return {pass, guess.seconds * (doubted ? cluster_doubt : 1) *
-                    (size > 1 ? oversize_handicap * size : 1)};
+  return {pass, guess.seconds * (doubted ? doubt : 1) * (size > 1 ? oversize_handicap * size : 1)};
 }
 
 int likeliest_resident(const DeviceInfo& device, int fitting) {

@@ -62,6 +62,21 @@ TEST(Planner, NeedsNoWorkAreaOutOfPlaceForSmoothComplexProblems) {
   }
 }
 
+// On an H100 these took 2.1 to 2.8 copies in one such cluster, and two passes take 2.
+TEST(Planner, PrefersTwoPassesToAClusterThatFillsManyMultiprocessors) {
+  DeviceInfo h100 = typical_device("sm_90");
+  h100.bytes_per_second = 3.35e12;
+  h100.l2_bytes = 50 << 20;
+  const auto passes = [&](const char* token) {
+    return default_recipe(h100, parse_problem(token), no_limit).passes.size();
+  };
+  for (const char* token : {"c2c:f32:512x768:b170", "c2c:f32:512x512:b256", "c2c:f64:384x384:b227",
+                            "c2c:f32:64x64x64:b256"}) {
+    EXPECT_EQ(passes(token), 2) << token;
+  }
+  EXPECT_EQ(passes("c2c:f32:256x256:b1024"), 1);
+}
+
 TEST(Planner, DefaultKernelsAreSmallEnoughToCompileQuickly) {
   const DeviceInfo device = typical_device("sm_90");
   std::vector<Problem> problems;
