@@ -73,14 +73,16 @@ std::vector<Exclusion> impossible_in_pipelines() {
   };
 }
 
-Cover<PipelineCase> cover_pipelines(int seed) {
+Cover<PipelineCase> cover_pipelines(int seed, int draws) {
   DeviceInfo small = device().info();
   small.multiprocessors = 1;  // So that a prefetch finds a later block.
   small.blocks_per_multiprocessor = 3;
   Random random(seed);
   std::vector<PipelineCase> candidates;
-  while (candidates.size() < 15000) candidates.push_back(random_pipeline(random, small, 200));
-  while (candidates.size() < 21000) candidates.push_back(random_convolution(random, small, 100));
+  for (int draw = 0; draw < draws; ++draw) {
+    for (int i = 0; i < 15000; ++i) candidates.push_back(random_pipeline(random, small, 200));
+    for (int i = 0; i < 6000; ++i) candidates.push_back(random_convolution(random, small, 100));
+  }
   return cover_pairs(candidates, [](const PipelineCase& given) {
     std::vector<Features> passes;
     size_t before = 0;
@@ -112,10 +114,7 @@ void compile_ahead(const std::vector<PipelineCase>& cases) {
   }
 }
 
-class PipelineCoverage : public testing::TestWithParam<int> {};
-
-TEST_P(PipelineCoverage, ReachesEveryPairThatTheRulesAllowAndMatchesTheReference) {
-  const Cover<PipelineCase> cover = cover_pipelines(GetParam());
+std::string missed_pairs(const Cover<PipelineCase>& cover) {
   const Features own = loading + turning + storing;
   Features others = own;
   for (const auto& list : listed_features()) others.insert(list.begin(), list.end());
@@ -130,6 +129,16 @@ TEST_P(PipelineCoverage, ReachesEveryPairThatTheRulesAllowAndMatchesTheReference
         missed += fmt::format("\n{} & {}", a, b);
     }
   }
+  return missed;
+}
+
+class PipelineCoverage : public testing::TestWithParam<int> {};
+
+TEST_P(PipelineCoverage, ReachesEveryPairThatTheRulesAllowAndMatchesTheReference) {
+  Cover<PipelineCase> cover = cover_pipelines(GetParam(), 1);
+  // The cases of a seed depend on the device, and one draw can miss the rarest pairs.
+  if (!missed_pairs(cover).empty()) cover = cover_pipelines(GetParam(), 3);
+  const std::string missed = missed_pairs(cover);
   EXPECT_TRUE(missed.empty()) << "not reached, or reached though said to be impossible:" << missed;
   compile_ahead(cover.cases);
   for (const PipelineCase& each : cover.cases) EXPECT_EQ(fault_of(each), "");
