@@ -90,6 +90,11 @@ void map_stretch(const Geometry& geometry, const Pass& pass, std::span<MappedSta
     const bool output = opens ? closes && !starts_pass : closes || middle_as_output;
     stage.order = address_order(geometry, digits, output ? Side::out : Side::in, stage.active);
     if (geometry.returns() && stage.turns() && !opens && !closes) order_by_array(geometry, stage);
+    const bool inner = !(starts_pass && opens) && stage.exchange_bytes > 0;
+    if (pass.interleave && inner) {
+      std::ranges::stable_partition(stage.order,
+                                    [&](int index) { return digits[index].axis == axes; });
+    }
   }
 }
 

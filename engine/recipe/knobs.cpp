@@ -97,6 +97,10 @@ constexpr auto knob_table = std::to_array<Knob>({
      .word = "lag",
      .meaning = "it trails the previous pass by {} bytes, in the same launch",
      .device_limit = [](const DeviceInfo& device) { return device.chains_passes ? max_lag : 0; }},
+    {.name = "interleave",
+     .field = field_of<&Pass::interleave>(),
+     .word = "interleave",
+     .meaning = "in the inner stages, neighbouring threads work on neighbouring transforms"},
 });
 
 }  // namespace

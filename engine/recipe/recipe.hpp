@@ -76,6 +76,9 @@ struct Pass {
   int cluster = 1;
   /// Run in the launch of the previous pass, this many bytes behind it (see chain.hpp).
   int lag = 0;
+  /// Between the first stage and the last, neighbouring threads take neighbouring lines. They then
+  /// read the same entry of each table, and Rader's permutation sends them to different banks.
+  bool interleave = false;
 
   // NOLINTNEXTLINE(modernize-use-nullptr): it objects to the implied comparison with 0
   auto operator<=>(const Pass&) const = default;
