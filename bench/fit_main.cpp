@@ -9,22 +9,27 @@
 
 #include "engine/backend/architectures.hpp"
 #include "engine/backend/registry.hpp"
-#include "tuner/calibration/boosting.hpp"
+#include "tuner/calibration/corrections.hpp"
 #include "tuner/calibration/evidence.hpp"
 
 namespace fftune::bench {
 namespace {
 
+template <class Timed>
+void print_score(const char* title, const DeviceInfo& device, const std::vector<Timed>& timings,
+                 const char* what) {
+  if (timings.empty()) return;
+  const ModelScore score = score_model(device, timings);
+  fmt::print(
+      "{} constants, {} {}: error {:.1f}%, within each {:.1f}%, favourite {:.1f}% above the best\n",
+      title, timings.size(), what, 100 * score.error, 100 * score.ranking, 100 * score.regret);
+}
+
 void print_scores(const char* title, const DeviceInfo& device, const Evidence& evidence) {
-  for (const auto* passes : {&evidence.fitted, &evidence.held_out}) {
-    if (passes->empty()) continue;
-    const ModelScore score = score_model(device, *passes);
-    fmt::print(
-        "{} constants, {} {} passes: error {:.1f}%, within a pass {:.1f}%, favourite {:.1f}% "
-        "above the best\n",
-        title, passes->size(), passes == &evidence.fitted ? "fitted" : "held-out",
-        100 * score.error, 100 * score.ranking, 100 * score.regret);
-  }
+  print_score(title, device, evidence.fitted, "fitted passes");
+  print_score(title, device, evidence.held_out, "held-out passes");
+  print_score(title, device, evidence.fitted_chains, "fitted problems with chains");
+  print_score(title, device, evidence.held_out_chains, "held-out problems with chains");
 }
 
 /// `arch` is empty for the device at hand.
@@ -43,7 +48,11 @@ void fit_constants(const std::string& arch, const std::string& path,
     return !each.is_rate && (only.empty() || only.contains(each.name));
   });
   print_scores("new", fitted, evidence);
-  print_scores("corrected", with_correction(fitted, evidence.fitted), evidence);
+  DeviceInfo corrected = with_correction(fitted, evidence.fitted);
+  if (evidence.suffices_for_chains()) {
+    corrected = with_chain_correction(corrected, evidence.fitted_chains);
+  }
+  print_scores("corrected", corrected, evidence);
   for (const ModelParameter& each : model_parameters()) {
     if (each.is_rate) continue;
     fmt::print("  X({}, {:.4g}, \"{}\") \\\n", each.name, each.in(fitted), each.meaning);

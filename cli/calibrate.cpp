@@ -47,7 +47,7 @@ void present_calibration(const DeviceInfo& device, const CalibrationReport& repo
   output.line(fmt::format("  launch    {}\n  timed     {} in {:.0f} s; there are {} timings in all",
                           duration(launch * 1e-6), counted(report.problems, "problem"),
                           report.seconds, adoption.record.timed_batch));
-  output.line("On the passes that were held out of the fit:");
+  output.line("On the passes and chains that were held out of the fit:");
   output.document = {{"device", device.key()},
                      {"bytes_per_second", report.profile.bytes_per_second},
                      {"caches", caches},

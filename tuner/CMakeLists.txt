@@ -4,6 +4,7 @@ fftune_part(tuner
   calibration/adoption.cpp
   calibration/boosting.cpp
   calibration/calibration.cpp
+  calibration/corrections.cpp
   calibration/design.cpp
   calibration/evidence.cpp
   calibration/fit.cpp

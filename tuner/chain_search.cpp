@@ -115,7 +115,7 @@ void ChainSearch::record(const Recipe& recipe, double seconds) {
 
 bool ChainSearch::takes_turn(double spent) {
   if (spent < chains_start) return false;
-  const double lead = timed_.empty() ? 1 : least_unchained_ / timed_.begin()->first;
+  const double lead = even_ || timed_.empty() ? 1 : least_unchained_ / timed_.begin()->first;
   turns_owed_ +=
       lead > clear_lead ? 1 - losers_share : (lead < 1 / clear_lead ? losers_share : 0.5);
   if (turns_owed_ < 1) return false;

@@ -22,6 +22,10 @@ class ChainSearch {
   /// `spent` is the share of the time for proposals that has gone.
   bool takes_turn(double spent);
 
+  /// From now on chains get every second turn, however they do. A model needs timings of both
+  /// kinds.
+  void share_turns_evenly() { even_ = true; }
+
  private:
   /// A recipe that was timed.
   struct Parent {
@@ -38,6 +42,7 @@ class ChainSearch {
   std::set<std::string> offered_;
   double least_unchained_ = INFINITY;
   double turns_owed_ = 0;
+  bool even_ = false;
 };
 
 }  // namespace fftune

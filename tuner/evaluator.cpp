@@ -101,7 +101,8 @@ std::optional<Evaluation> Evaluator::screen(const Candidate& candidate, bool& co
     }
     if (kernel->failure) return Evaluation{candidate, kernel->failure, kernel->detail, pass};
     const Resources& used = kernel->binary.resources;
-    if (!is_baseline(candidate) && used.scratch_bytes > tolerable_scratch_bytes) {
+    if (!admits_spills_ && !is_baseline(candidate) &&
+        used.scratch_bytes > tolerable_scratch_bytes) {
       return Evaluation{candidate, Outcome::resources,
                         fmt::format("pass {} spills {} bytes a thread, with {} registers", pass + 1,
                                     used.scratch_bytes, used.registers),

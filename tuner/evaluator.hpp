@@ -63,6 +63,8 @@ class Evaluator : public NonCopyable {
   [[nodiscard]] bool device_idle() const { return prepared_ && !workers_.runner.busy(); }
   /// While it is held, the device is given no further candidate.
   void hold(bool held) { held_ = held; }
+  /// From now on it times the candidates that spill too, which a model must learn to avoid.
+  void admit_spills() { admits_spills_ = true; }
   /// Whether a baseline is waiting or running.
   [[nodiscard]] bool owes_baseline() const;
   /// Drops the candidates that have not reached the device, but for the baselines.
@@ -94,6 +96,7 @@ class Evaluator : public NonCopyable {
   Computation problem_;
   bool prepared_ = false;
   bool held_ = false;
+  bool admits_spills_ = false;
   std::optional<int64_t> timed_batch_;
   std::list<Candidate> waiting_;
   std::optional<Candidate> running_;

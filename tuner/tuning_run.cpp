@@ -77,16 +77,17 @@ class TuningRun {
   TuneReport run() {
     return keeping_trials([&] {
       at_floor_ = is_at_floor();
-      if (!at_floor_) search();
+      if (!at_floor_) search(largest_contest_share * options_.budget);
       wind_up();
       return decide();
     });
   }
 
   int survey() {
-    chains_.reset();  // They yield no timings of passes.
+    chains_->share_turns_evenly();
+    evaluator_.admit_spills();
     return keeping_trials([&] {
-      search();
+      search(0);
       wind_up();
       require_a_contest(entrants());
       watch_.confirm();
@@ -145,10 +146,10 @@ class TuningRun {
 
   /// False if the strategy has nothing to offer now.
   bool propose(double spent) {
-    const bool chains_turn = chains_ && chains_->takes_turn(spent);
+    const bool chains_turn = chains_->takes_turn(spent);
     std::optional<Recipe> recipe = chains_turn ? chains_->next(*space_) : std::nullopt;
     if (!recipe) recipe = strategy_->next(*space_, spent);
-    if (!recipe && chains_) recipe = chains_->next(*space_);
+    if (!recipe) recipe = chains_->next(*space_);
     if (!recipe) return false;
     if (!asks_for_chain(*recipe)) space_->claim(*recipe);
     if (ledger_.find(*recipe) != nullptr) return true;
@@ -168,7 +169,7 @@ class TuningRun {
         space_->release(recipe, *evaluation.culprit);
       return;
     }
-    if (chains_) chains_->record(recipe, evaluation.seconds);
+    chains_->record(recipe, evaluation.seconds);
     if (!asks_for_chain(recipe)) {
       const auto timings = space_->record(recipe, evaluation.pass_seconds);
       if (evaluator_.timed_batch() == space_batch_) ledger_.note(timings);
@@ -210,11 +211,12 @@ class TuningRun {
     return median(samples.front()) <= options_.floor_copies * median(samples.back());
   }
 
-  void search() {
+  /// Leaves the contest up to `most_for_contest` seconds.
+  void search(double most_for_contest) {
     for (bool more = true; more || !evaluator_.empty();) {
-      const double contest_share = std::min(
-          largest_contest_share * options_.budget,
-          least_contest_seconds + evaluations_per_contest * evaluator_.slowest_evaluation());
+      const double contest_share =
+          std::min(most_for_contest, least_contest_seconds +
+                                         evaluations_per_contest * evaluator_.slowest_evaluation());
       const double left = options_.budget - contest_share - elapsed();
       const bool has_entrant = !verified_.empty() || evaluator_.owes_baseline();
       if (left <= 0 && (has_entrant || !within(search_grace))) break;

@@ -110,7 +110,8 @@ Problem representative(Problem problem) {
 
 Recipe default_recipe(const DeviceInfo& device, const Computation& computation, size_t work_limit) {
   if (const Problem* problem = computation.plain()) {
-    return fftune::default_recipe(device, representative(*problem), work_limit);
+    return fftune::default_recipe(device, representative(*problem), work_limit,
+                                  {.chains = work_limit == no_limit});
   }
   const Design design = default_design(device, *computation.pipeline(), work_limit);
   Recipe recipe{.grouping = design.grouping};

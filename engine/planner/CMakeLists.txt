@@ -1,12 +1,15 @@
 fftune_part(planner
   bluestein.cpp
   cost.cpp
+  cost_chain.cpp
   cost_correction.cpp
   cost_features.cpp
   decompositions.cpp
+  default_chain.cpp
   favourite.cpp
   filter.cpp
   four_step.cpp
+  links.cpp
   model.cpp
   open_lengths.cpp
   pass_space.cpp

@@ -18,13 +18,19 @@ constexpr int hexadecimal = 16;
 
 std::string threshold_digits(double value) { return fmt::format("{:.3g}", value); }
 
-}  // namespace
-
-double Correction::factor(const Features& features) const {
+double factor_by(std::span<const CorrectionTree> trees, std::span<const float> features) {
   int sum = 0;
   for (const CorrectionTree& tree : trees) sum += tree.leaves[tree.leaf_of(features)];
   return std::clamp(std::exp(sum * CorrectionTree::unit), 1 / largest_correction,
                     largest_correction);
+}
+
+}  // namespace
+
+double Correction::factor(const Features& features) const { return factor_by(trees, features); }
+
+double Correction::chain_factor(const ChainFeatures& features) const {
+  return factor_by(chain_trees, features);
 }
 
 float stored_threshold(double value) {
@@ -45,7 +51,7 @@ std::string to_text(const CorrectionTree& tree) {
   return text;
 }
 
-CorrectionTree parse_tree(std::string_view text) {
+CorrectionTree parse_tree(std::string_view text, size_t features) {
   const auto require = [&](bool holds, const char* cause) {
     if (holds) return;
     throw Error(Errc::invalid_argument,
@@ -62,7 +68,7 @@ CorrectionTree parse_tree(std::string_view text) {
   CorrectionTree tree;
   for (auto& [feature, threshold] : tree.questions) {
     read(feature, '>');
-    require(feature < feature_count, "asks for an unknown feature");
+    require(feature < features, "asks for an unknown feature");
     read(threshold, ' ');
     threshold = stored_threshold(threshold);
   }

@@ -1,11 +1,12 @@
 // What calibration has learnt of the formula's errors: a sum of small decision trees over the
-// features of a pass. A tree asks the same questions on every path, so using it takes no branch.
+// features of a pass or a chain. A tree asks the same questions on every path, so using it takes no
+// branch.
 #pragma once
 
 #include <cstdint>
 #include <string>
 
-#include "engine/planner/cost_features.hpp"
+#include "engine/planner/cost_chain.hpp"
 
 namespace fftune {
 
@@ -24,7 +25,7 @@ struct CorrectionTree {
   /// its threshold.
   std::array<std::int8_t, leaf_count> leaves{};
 
-  [[nodiscard]] size_t leaf_of(const Features& features) const {
+  [[nodiscard]] size_t leaf_of(std::span<const float> features) const {
     size_t leaf = 0;
     for (const Question& question : questions) {
       leaf = 2 * leaf + (features[question.feature] > question.threshold ? 1 : 0);
@@ -35,9 +36,12 @@ struct CorrectionTree {
 
 struct Correction {
   std::vector<CorrectionTree> trees;
+  /// Without these, no default gets a chain.
+  std::vector<CorrectionTree> chain_trees{};
 
   /// By which the formula's time is multiplied.
   [[nodiscard]] double factor(const Features& features) const;
+  [[nodiscard]] double chain_factor(const ChainFeatures& features) const;
 };
 
 /// The nearest threshold that `to_text` keeps.
@@ -46,7 +50,7 @@ float stored_threshold(double value);
 /// Each question as `feature>threshold` and a space, then two hexadecimal digits for each leaf.
 std::string to_text(const CorrectionTree& tree);
 
-/// Throws unless the text is of that form, and its features are known.
-CorrectionTree parse_tree(std::string_view text);
+/// Throws unless the text is of that form, and asks for none but the first `features`.
+CorrectionTree parse_tree(std::string_view text, size_t features);
 
 }  // namespace fftune

@@ -100,7 +100,7 @@ Features features_of(const DeviceInfo& device, const Geometry& geometry, const P
       pass.twiddles == Twiddles::table, pass.twiddles == Twiddles::split, has_ops(geometry),
       pass.factors.size(), factors.raders, factors.convolutions, factors.twos_only,
       factors.least_radix, factors.most_radix, pass.factors.front().radices.front(),
-      pass.factors.back().radices.back());
+      pass.factors.back().radices.back(), pass.interleave);
 }
 
 }  // namespace fftune

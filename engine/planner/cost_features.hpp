@@ -8,7 +8,7 @@
 
 namespace fftune {
 
-inline constexpr size_t feature_count = 64;
+inline constexpr size_t feature_count = 65;
 using Features = std::array<float, feature_count>;
 
 Features features_of(const DeviceInfo& device, const Geometry& geometry, const Pass& pass,

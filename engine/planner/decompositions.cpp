@@ -7,6 +7,7 @@
 #include <map>
 
 #include "engine/planner/cost.hpp"
+#include "engine/planner/default_chain.hpp"
 #include "engine/planner/favourite.hpp"
 #include "engine/problem/integers.hpp"
 
@@ -226,8 +227,9 @@ std::vector<Decomposition> filter_decompositions(const DeviceInfo& device, const
   return found;
 }
 
-Decomposition fastest(const DeviceInfo& device, const Task& task, size_t work_limit,
-                      const Ranking& ranking) {
+/// The first is the fastest, once the likeliest have been given better radices and knobs.
+std::vector<Decomposition> refined_ways(const DeviceInfo& device, const Task& task,
+                                        size_t work_limit, const Ranking& ranking) {
   std::vector<Decomposition> found =
       decompositions(device, task, default_breadth, work_limit, ranking);
   if (found.empty()) {
@@ -235,17 +237,17 @@ Decomposition fastest(const DeviceInfo& device, const Task& task, size_t work_li
         Errc::work_area,
         fmt::format("the problem cannot be computed with a work area of {} bytes", work_limit));
   }
-  keep_cheapest(found, refined_decompositions, modelled_seconds);
   const double reach = refinement_reach * found.front().seconds;
-  for (Decomposition& decomposition : found) {
+  const auto likeliest = std::span(found).first(std::min(found.size(), refined_decompositions));
+  for (Decomposition& decomposition : likeliest) {
     Decomposition refined = decomposition;
     if (decomposition.seconds <= reach &&
         fill_passes(device, refined, default_breadth, ranking, refining_steps)) {
       decomposition = std::move(refined);
     }
   }
-  keep_cheapest(found, 1, modelled_seconds);
-  return std::move(found.front());
+  std::ranges::stable_sort(likeliest, {}, modelled_seconds);
+  return found;
 }
 
 }  // namespace
@@ -297,11 +299,14 @@ Recipe default_recipe(const DeviceInfo& device, const Task& task, size_t work_li
                       const Ranking& ranking) {
   Ranking bounded = ranking;
   bounded.clusters_direct_ends = device.costs.correction != nullptr;
-  const Decomposition best = fastest(device, task, work_limit, bounded);
-  if (longest_kernel(device, best) <= most_default_instructions) return best.recipe;
-  bounded.most_instructions = most_default_instructions;
-  bounded.reach = bounded.small_reach = INFINITY;  // The rough costs know nothing of the bound.
-  return fastest(device, task, work_limit, bounded).recipe;
+  std::vector<Decomposition> ways = refined_ways(device, task, work_limit, bounded);
+  if (longest_kernel(device, ways.front()) > most_default_instructions) {
+    bounded.most_instructions = most_default_instructions;
+    bounded.reach = bounded.small_reach = INFINITY;  // The rough costs know nothing of the bound.
+    ways = refined_ways(device, task, work_limit, bounded);
+  }
+  const Recipe& separate = ways.front().recipe;
+  return ranking.chains ? default_chain(device, task, ways, separate).value_or(separate) : separate;
 }
 
 }  // namespace fftune

@@ -14,8 +14,9 @@
 namespace fftune {
 namespace {
 
-constexpr size_t max_model_bytes = 64 << 10;
+constexpr size_t max_model_bytes = 128 << 10;
 constexpr std::string_view correction_key = "correction";
+constexpr std::string_view chain_correction_key = "chain_correction";
 /// Of every constant. A range that followed the built-in value would change between releases.
 constexpr double least_constant = 1e-6;
 constexpr double most_constant = 1e7;
@@ -48,16 +49,16 @@ double as_stored(double value) {
   return value;
 }
 
-std::shared_ptr<const Correction> parse_correction(const nlohmann::json& trees) {
+std::vector<CorrectionTree> parse_trees(const nlohmann::json& texts, size_t features) {
   const auto is_text = [](const nlohmann::json& tree) { return tree.is_string(); };
-  if (!trees.is_array() || trees.empty() || !std::ranges::all_of(trees, is_text)) {
-    bad_model("its correction must be a list of trees, each of them a string");
+  if (!texts.is_array() || texts.empty() || !std::ranges::all_of(texts, is_text)) {
+    bad_model("a correction must be a list of trees, each of them a string");
   }
-  Correction correction;
-  for (const nlohmann::json& tree : trees) {
-    correction.trees.push_back(parse_tree(tree.get_ref<const std::string&>()));
+  std::vector<CorrectionTree> trees;
+  for (const nlohmann::json& text : texts) {
+    trees.push_back(parse_tree(text.get_ref<const std::string&>(), features));
   }
-  return std::make_shared<Correction>(std::move(correction));
+  return trees;
 }
 
 }  // namespace
@@ -86,16 +87,21 @@ std::string to_json(const Model& model) {
   for (const auto& [name, value] : model.values) {
     fields.push_back(fmt::format(R"("{}":{})", name, stored_digits(value)));
   }
+  const auto add = [&](std::string_view key, const std::vector<CorrectionTree>& trees) {
+    if (trees.empty()) return;
+    std::vector<std::string> texts;
+    for (const CorrectionTree& tree : trees) texts.push_back(to_text(tree));
+    fields.push_back(fmt::format(R"("{}":["{}"])", key, fmt::join(texts, R"(",")")));
+  };
   if (model.correction) {
-    std::vector<std::string> trees;
-    for (const CorrectionTree& tree : model.correction->trees) trees.push_back(to_text(tree));
-    fields.push_back(fmt::format(R"("{}":["{}"])", correction_key, fmt::join(trees, R"(",")")));
+    add(correction_key, model.correction->trees);
+    add(chain_correction_key, model.correction->chain_trees);
   }
   return fmt::format("{{{}}}", fmt::join(fields, ","));
 }
 
 Model parse_model(std::string_view json) {
-  if (json.size() > max_model_bytes) bad_model("it is larger than the limit of 64 KiB");
+  if (json.size() > max_model_bytes) bad_model("it is larger than the limit of 128 KiB");
   const auto flat = [](int depth, nlohmann::json::parse_event_t, nlohmann::json&) {
     if (depth > 2) bad_model("expected an object of numbers");
     return true;
@@ -103,9 +109,14 @@ Model parse_model(std::string_view json) {
   const auto fields = nlohmann::json::parse(json, flat, false);
   if (!fields.is_object()) bad_model("expected an object of numbers");
   Model model;
+  Correction correction;
   for (const auto& field : fields.items()) {
     if (field.key() == correction_key) {
-      model.correction = parse_correction(field.value());
+      correction.trees = parse_trees(field.value(), feature_count);
+      continue;
+    }
+    if (field.key() == chain_correction_key) {
+      correction.chain_trees = parse_trees(field.value(), ChainFeatures().size());
       continue;
     }
     const auto* known = std::ranges::find(parameters, field.key(), &ModelParameter::name);
@@ -116,6 +127,9 @@ Model parse_model(std::string_view json) {
                             known->high));
     }
     model.values.emplace(known->name, as_stored(value));
+  }
+  if (!correction.trees.empty() || !correction.chain_trees.empty()) {
+    model.correction = std::make_shared<Correction>(std::move(correction));
   }
   return model;
 }

@@ -35,7 +35,7 @@ constexpr size_t options_corrected = 4;
 /// its.
 constexpr auto steered_knobs = std::to_array<std::string_view>(
     {"tile", "threads", "exchange", "twiddles", "staged_load", "staged_store", "prefetch",
-     "early_launch", "resident", "cluster", "lag"});
+     "early_launch", "resident", "cluster", "lag", "interleave"});
 
 using Factors = std::vector<Factor>;
 
@@ -115,6 +115,14 @@ bool has_exchange_choice(const Geometry& geometry, Pass pass) {
   const Stages stages = outline(geometry, pass);
   return stages.size() > 2 &&
          std::any_of(stages.begin() + 1, stages.end() - 1, [](const Stage& s) { return !s.moves; });
+}
+
+/// Rader's permutation scatters the threads of a warp over the banks of shared memory, unless they
+/// work on different lines.
+bool interleaving_may_pay(const Pass& pass) {
+  return pass.tile > 1 && std::ranges::any_of(pass.factors, [](const Factor& factor) {
+           return traits(factor.method).scatters;
+         });
 }
 
 bool staging_may_pay(const Geometry& geometry, const Pass& pass, Side side) {
@@ -222,6 +230,7 @@ class Enumerator {
     const Estimate guess = work_out(device_, geometry_, pass, outline(geometry_, pass)).estimate;
     Pass& added = options.emplace_back(ranked(device_, pass, guess, ranking_)).pass;
     added.resident = likeliest_resident(device_, guess.resident);
+    added.interleave = interleaving_may_pay(pass);
     added.early_launch = device_.launches_early && guess.seconds < brief_seconds;
   }
 
@@ -231,6 +240,8 @@ class Enumerator {
   const OnPruned& pruned_;
   const Ranking& ranking_;
 };
+
+double option_seconds(const PassOption& option) { return option.seconds; }
 
 void prefetch_if_faster(const DeviceInfo& device, const Geometry& geometry, const Ranking& ranking,
                         PassOption& option) {
@@ -248,6 +259,7 @@ Pass reshaped(const DeviceInfo& device, const Geometry& geometry, const Pass& ol
   pass.threads = *std::min_element(counts.begin(), counts.end(), [&](int a, int b) {
     return std::abs(a - ideal) < std::abs(b - ideal);
   });
+  pass.interleave = old.tile == 1 || pass.tile == 1 ? interleaving_may_pay(pass) : old.interleave;
   pass.resident = old.resident * old.tile * pass.cluster / (pass.tile * old.cluster);
   return pass;
 }
@@ -293,19 +305,26 @@ int likeliest_resident(const DeviceInfo& device, int fitting) {
   return device.caps_registers && fitting <= few_resident_blocks ? fitting : 0;
 }
 
-std::vector<PassOption> pass_options(const DeviceInfo& device, const Geometry& geometry,
-                                     const Pass& outline, int breadth, const OnPruned& pruned,
-                                     const Ranking& ranking) {
-  const auto modelled = [](const PassOption& option) { return option.seconds; };
+std::vector<PassOption> rough_options(const DeviceInfo& device, const Geometry& geometry,
+                                      const Pass& outline, int breadth, const OnPruned& pruned,
+                                      const Ranking& ranking) {
   Enumerator enumerator(device, geometry, breadth, pruned, ranking);
   for (Factors& factors : factor_combinations(
            geometry, outline, tile_limits(device, geometry.precision, breadth, ranking))) {
     enumerator.add_tiles({std::move(factors)});
   }
-  std::vector<PassOption> options = std::move(enumerator.options);
+  keep_cheapest(enumerator.options, enumerator.options.size(), option_seconds);
+  return std::move(enumerator.options);
+}
+
+std::vector<PassOption> pass_options(const DeviceInfo& device, const Geometry& geometry,
+                                     const Pass& outline, int breadth, const OnPruned& pruned,
+                                     const Ranking& ranking) {
+  std::vector<PassOption> options =
+      rough_options(device, geometry, outline, breadth, pruned, ranking);
   const bool corrects = device.costs.correction != nullptr;
   const size_t shortlist = corrects ? options_corrected * breadth : 1;
-  keep_cheapest(options, breadth >= tuning_breadth ? options.size() : shortlist, modelled);
+  if (breadth < tuning_breadth) options.resize(std::min(options.size(), shortlist));
   for (size_t i = 0; i < options.size(); ++i) {
     PassOption& option = options[i];
     if (corrects) {
@@ -313,7 +332,7 @@ std::vector<PassOption> pass_options(const DeviceInfo& device, const Geometry& g
     }
     if (i < options_given_prefetch) prefetch_if_faster(device, geometry, ranking, option);
   }
-  keep_cheapest(options, options.size(), modelled);
+  keep_cheapest(options, options.size(), option_seconds);
   return options;
 }
 
@@ -336,6 +355,7 @@ std::vector<Pass> neighbours(const DeviceInfo& device, const Geometry& geometry,
     add(with(&Pass::exchange,
              pass.exchange == Exchange::reorder ? Exchange::in_place : Exchange::reorder));
   }
+  if (pass.interleave || interleaving_may_pay(pass)) add(with(&Pass::interleave, !pass.interleave));
   if (device.caps_registers) {
     for (const int resident : {guess.resident + 1 + guess.resident / 4, guess.resident, 0,
                                std::max(1, guess.resident * 3 / 4)}) {

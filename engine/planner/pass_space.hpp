@@ -28,9 +28,15 @@ TileLimits tile_limits(const DeviceInfo& device, Precision precision, int breadt
 /// The likeliest value of the knob `resident`, where the model expects this many blocks to fit.
 int likeliest_resident(const DeviceInfo& device, int fitting);
 
-/// Valid passes for the factors of `outline`, fastest first: every combination of radices, tile,
-/// threads, staging and exchange that is offered at this breadth, with the other knobs at their
-/// likeliest values.
+/// Valid passes for the factors of `outline`, fastest first by the formula alone: every combination
+/// of radices, tile, threads, staging and exchange that is offered at this breadth, with the other
+/// knobs at their likeliest values.
+std::vector<PassOption> rough_options(const DeviceInfo& device, const Geometry& geometry,
+                                      const Pass& outline, int breadth, const OnPruned& pruned = {},
+                                      const Ranking& ranking = {});
+
+/// The same by the whole model, with prefetching where it pays. Below the breadth of tuning, only
+/// the first few.
 std::vector<PassOption> pass_options(const DeviceInfo& device, const Geometry& geometry,
                                      const Pass& outline, int breadth, const OnPruned& pruned = {},
                                      const Ranking& ranking = {});

@@ -35,6 +35,8 @@ struct Ranking {
   /// Whether a pass with a mirrored or padded end is offered clusters. The built-in constants were
   /// fitted on no such pass, so only tuning and a learnt correction choose one.
   bool clusters_direct_ends = true;
+  /// Whether a calibrated model may give a default a chain.
+  bool chains = false;
 };
 
 }  // namespace fftune

@@ -1,14 +1,15 @@
 // The modelled time of a whole recipe, whose passes run one after the other or in chains.
 #pragma once
 
-#include <span>
-
 #include "engine/planner/cost.hpp"
+#include "engine/recipe/schedule.hpp"
 
 namespace fftune {
 
-/// Of a chain, from the estimate that each of its passes has by itself.
-double chain_seconds(const DeviceInfo& device, std::span<const Estimate> passes);
+/// Of the passes that have launches of their own.
+double unchained_seconds(const DeviceInfo& device, const Schedule& schedule);
+
+double estimate_seconds(const DeviceInfo& device, const Schedule& schedule);
 
 /// The recipe must be valid.
 double estimate_seconds(const DeviceInfo& device, const Task& task, const Recipe& recipe);

@@ -130,6 +130,8 @@ Markup model_table(const std::optional<db::Result>& record) {
   if (model.correction) {
     rows += markup(R"(<tr><td>correction</td><td>{}</td><td class="recipe">{}</td></tr>)",
                    model.correction->trees.size(), "Trees that correct the formula's errors.");
+    rows += markup(R"(<tr><td>chain_correction</td><td>{}</td><td class="recipe">{}</td></tr>)",
+                   model.correction->chain_trees.size(), "The same for chains.");
   }
   return markup(
       R"(<div class="winners model"><h3>Model</h3><p>Calibrated on {} with fftune {}: {}.</p>)"

@@ -17,7 +17,7 @@ add_dependencies(test_tuner saboteur fftune_cli)
 add_library(fftune_simulated_device STATIC simulated_device.cpp)
 target_link_libraries(fftune_simulated_device PUBLIC fftune_tests_headers fftune_tuner)
 
-fftune_test(calibration calibration_test.cpp model_test.cpp)
+fftune_test(calibration calibration_test.cpp default_chain_test.cpp model_test.cpp)
 target_link_libraries(test_calibration PRIVATE fftune_simulated_device fftune_replay fftune_sharing)
 target_compile_definitions(test_calibration PRIVATE FFTUNE_SOURCE="${PROJECT_SOURCE_DIR}")
 add_dependencies(test_calibration fftune_cli fftune-fit)

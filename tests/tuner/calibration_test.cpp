@@ -95,7 +95,7 @@ TEST_F(SimulatedCard, IsLearntAndAnotherDatabaseGetsTheSamePlansFromAnExportOrAS
 
 TEST_F(SimulatedCard, HasAHabitBeyondTheFormulaLearntAndExported) {
   truth = with_slow_middling_blocks(truth);
-  simulate_survey(database, described, truth, 0, 45);
+  simulate_survey(database, described, truth, 0, 95);  // As many as in a whole calibration.
   const Evidence evidence = read_evidence(database, described);
   const DeviceInfo corrected = best_fit(database, described, described, evidence);
   DeviceInfo formula = corrected;
@@ -115,6 +115,25 @@ TEST_F(SimulatedCard, HasAHabitBeyondTheFormulaLearntAndExported) {
   EXPECT_TRUE(untuned_plans() == learnt);
   ASSERT_EQ(run_fftune({"report", "-o", sandbox / "report.html"}).status, 0);
   EXPECT_THAT(read_file(sandbox / "report.html"), HasSubstr("<td>correction</td><td>300</td>"));
+}
+
+TEST_F(SimulatedCard, GivesDefaultsChainsOnceItHasTimedSomeThatPay) {
+  const Computation problem = parse_computation("c2c:f32:448x448:b200");
+  const auto learn = [&](double chain_factor) {
+    const DeviceInfo card = with_chains_taking(truth, chain_factor);
+    for (int64_t rows = 256; rows < 768; rows += 16) {
+      const Problem timed{Type::c2c, Precision::f32, {rows, 320}, 150};
+      simulate_chains(database, truth, card, canonical(timed));
+    }
+    EXPECT_TRUE(fit_and_judge().adopted);
+    return asks_for_chain(choose_recipe(described, problem).recipe);
+  };
+  truth = with_slow_middling_blocks(truth);
+  simulate_survey(database, described, truth, 0, 30);
+  EXPECT_TRUE(fit_and_judge().adopted);
+  EXPECT_FALSE(asks_for_chain(choose_recipe(described, problem).recipe));
+  EXPECT_TRUE(learn(0.7));
+  EXPECT_FALSE(learn(1.6));
 }
 
 TEST_F(SimulatedCard, HasItsConstantsFittedWithoutTheCardByNamingItsArchitecture) {

@@ -48,6 +48,18 @@ TEST(Models, KeepTheirCorrection) {
   EXPECT_EQ(model.correction->factor(features), 1);
 }
 
+TEST(Models, KeepTheirCorrectionOfChains) {
+  std::string json = with_tree("138>3 ", "007f");
+  json.insert(2, "chain_");
+  const Model model = parse_model(json);
+  EXPECT_EQ(to_json(model), json);
+  ChainFeatures features{};
+  features[63] = -2;
+  features[138] = 4;
+  EXPECT_DOUBLE_EQ(model.correction->chain_factor(features), std::exp(127.0 / 4096));
+  EXPECT_THROW(parse_model(json.replace(json.find("138"), 3, "139")), Error);
+}
+
 TEST(Models, ThatAreInvalidAreRefusedWithTheCause) {
   for (const auto& [json, cause] : std::vector<std::pair<std::string, std::string>>{
            {"[1]", "an object of numbers"},
@@ -64,10 +76,10 @@ TEST(Models, ThatAreInvalidAreRefusedWithTheCause) {
            {with_tree("", "0000"), "six questions"},
            {with_tree("5>nan ", "0000"), "six questions"},
            {with_tree("-5>1 ", "0000"), "six questions"},
-           {with_tree("64>1 ", "0000"), "unknown feature"},
+           {with_tree("65>1 ", "0000"), "unknown feature"},
            {with_tree("5>1 ", "00"), "64 leaves"},
            {with_tree("5>1 ", "000g"), "not hexadecimal"},
-           {std::string(70000, ' '), "64 KiB"}}) {
+           {std::string(140000, ' '), "128 KiB"}}) {
     EXPECT_THAT([&json = json] { parse_model(json); },
                 testing::ThrowsMessage<Error>(testing::HasSubstr(cause)));
   }
@@ -90,7 +102,9 @@ RC_GTEST_PROP(Models, GiveValidDefaultsWhateverTheirNumbers, (std::uint64_t seed
       }
       for (std::int8_t& leaf : tree.leaves) leaf = static_cast<std::int8_t>(random());
     }
+    correction.chain_trees = correction.trees;
     device.costs.correction = std::make_shared<Correction>(std::move(correction));
+    device.l2_bytes >>= between(random, 0, 10);
   }
   const Problem problem = random_problem(random, 300000);
   RC_ASSERT(!planning::check_recipe(device, problem,

@@ -5,6 +5,7 @@
 #include "engine/backend/architectures.hpp"
 #include "engine/planner/cost_correction.hpp"
 #include "tuner/calibration/design.hpp"
+#include "tuner/chain_starts.hpp"
 #include "tuner/ledger.hpp"
 #include "tuner/rigs.hpp"
 #include "tuner/strategy.hpp"
@@ -27,6 +28,16 @@ DeviceInfo with_slow_middling_blocks(DeviceInfo device) {
   tree.questions.back().threshold = 100;
   tree.leaves[1] = 120;
   device.costs.correction = std::make_shared<Correction>(Correction{{10, tree}});
+  return device;
+}
+
+DeviceInfo with_chains_taking(DeviceInfo device, double factor) {
+  constexpr size_t trees = 40;
+  CorrectionTree tree;
+  tree.leaves.fill(static_cast<std::int8_t>(std::log(factor) / trees / CorrectionTree::unit));
+  Correction correction = device.costs.correction ? *device.costs.correction : Correction{};
+  correction.chain_trees.assign(trees, tree);
+  device.costs.correction = std::make_shared<Correction>(std::move(correction));
   return device;
 }
 
@@ -57,6 +68,18 @@ void simulate_survey(db::Database& database, const DeviceInfo& guide, const Devi
     }
     ledger.flush();
   }
+}
+
+void simulate_chains(db::Database& database, const DeviceInfo& guide, const DeviceInfo& truth,
+                     const Computation& problem) {
+  Ledger ledger(database, guide, problem);
+  SearchSpace space(guide, problem, 2,
+                    {[](const std::string&) { return std::vector<db::PassTiming>(); },
+                     [](const Recipe&, const std::string&) {}});
+  for (const Recipe& recipe : chain_starts(space, problem)) {
+    ledger.note(recipe, Outcome::slower, "", planning::estimate_seconds(truth, problem, recipe));
+  }
+  ledger.flush();
 }
 
 }  // namespace fftune::test

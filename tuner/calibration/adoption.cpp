@@ -6,7 +6,7 @@
 #include "base/expects.hpp"
 #include "engine/catalog/revision.hpp"
 #include "engine/catalog/stored_model.hpp"
-#include "tuner/calibration/boosting.hpp"
+#include "tuner/calibration/corrections.hpp"
 #include "tuner/predecessors.hpp"
 #include "tuner/provenance.hpp"
 
@@ -32,6 +32,18 @@ db::Provenance model_provenance(const DeviceInfo& device) {
   return here;
 }
 
+/// A problem's chains count as much as a pass.
+ModelScore held_out_score(const DeviceInfo& device, const Evidence& evidence) {
+  const ModelScore passes = score_model(device, evidence.held_out);
+  if (!evidence.suffices_for_chains()) return passes;
+  const ModelScore chains = score_model(device, evidence.held_out_chains);
+  const auto problems = static_cast<double>(evidence.held_out_chains.size());
+  const double share = problems / (problems + static_cast<double>(evidence.held_out.size()));
+  return {std::lerp(passes.error, chains.error, share),
+          std::lerp(passes.ranking, chains.ranking, share),
+          std::lerp(passes.regret, chains.regret, share)};
+}
+
 }  // namespace
 
 DeviceInfo best_fit(db::Database& database, const DeviceInfo& device, const DeviceInfo& fresh,
@@ -43,7 +55,11 @@ DeviceInfo best_fit(db::Database& database, const DeviceInfo& device, const Devi
     return score_model(a, passes).loss() <= score_model(b, passes).loss() ? a : b;
   };
   const DeviceInfo formula = better(first, second, evidence.fitted);
-  return better(formula, with_correction(formula, evidence.fitted), evidence.held_out);
+  DeviceInfo corrected =
+      better(formula, with_correction(formula, evidence.fitted), evidence.held_out);
+  if (!corrected.costs.correction || !evidence.suffices_for_chains()) return corrected;
+  return better(corrected, with_chain_correction(corrected, evidence.fitted_chains),
+                evidence.held_out_chains);
 }
 
 Adoption judge_and_store(db::Database& database, const DeviceInfo& device, const DeviceInfo& fit,
@@ -52,8 +68,8 @@ Adoption judge_and_store(db::Database& database, const DeviceInfo& device, const
   const std::vector<StoredModel> known = known_models(database, device);
   const Model held = known.empty() ? Model() : known.front().model;
   const Model model = model_of(fit);
-  const ModelScore present = score_model(with_model(device, held), evidence.held_out);
-  const ModelScore fitted = score_model(with_model(device, model), evidence.held_out);
+  const ModelScore present = held_out_score(with_model(device, held), evidence);
+  const ModelScore fitted = held_out_score(with_model(device, model), evidence);
   const bool adopted = fitted.error <= present.error && fitted.loss() <= present.loss();
   const ModelScore& kept = adopted ? fitted : present;
 

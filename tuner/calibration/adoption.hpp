@@ -8,17 +8,17 @@ namespace fftune {
 
 struct Adoption {
   db::Result record;   ///< It holds the present model again if the fit was not adopted.
-  ModelScore present;  ///< Both on the held-out passes.
+  ModelScore present;  ///< Both on the held-out passes and chains.
   ModelScore fitted;
   bool adopted;
 };
 
-/// The better of two fits: from the device's present model, and from `fresh`. It has a correction
-/// if that helps on the held-out passes. The evidence must suffice.
+/// The better of two fits: from the device's present model, and from `fresh`. It has each
+/// correction that helps on what was held out. The evidence must suffice.
 DeviceInfo best_fit(db::Database& database, const DeviceInfo& device, const DeviceInfo& fresh,
                     const Evidence& evidence);
 
-/// The fit is adopted unless it does worse on the held-out passes. The evidence must suffice.
+/// The fit is adopted unless it does worse on what was held out. The evidence must suffice.
 Adoption judge_and_store(db::Database& database, const DeviceInfo& device, const DeviceInfo& fit,
                          const Evidence& evidence);
 

@@ -2,6 +2,7 @@
 // logarithms of the times, and adds a part of that.
 #include "tuner/calibration/boosting.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <random>
@@ -12,27 +13,13 @@ namespace fftune {
 namespace {
 
 // These were chosen by cross-validation, on the timings of tuning 88 problems on an H200.
-/// A model with this many is still within its limit of size.
-constexpr int tree_count = 300;
 constexpr double learning_rate = 0.15;
-/// Of the errors among the options of one pass, which decide plans. The rest is of their level.
-constexpr double ranking_share = 0.9;
 /// Larger errors count as this much.
 constexpr double largest_pull = 0.15;
 constexpr double largest_level = 0.5;
-/// An option this much slower than the best of its pass counts half as much.
-constexpr double lag_of_half_weight = 0.15;
 /// Each leaf is held back by this much weight of timings with no error.
 constexpr double leaf_inertia = 1;
-/// A question chooses among this many features, which are drawn anew.
-constexpr size_t features_drawn = 10;
 constexpr size_t bin_count = 32;
-
-struct Sample {
-  Features features;
-  double error;  ///< log(measured / modelled), by the trees so far.
-  double weight;
-};
 
 struct Pull {
   double sum = 0;
@@ -81,20 +68,15 @@ Column column_of(const std::vector<Sample>& samples, size_t feature) {
 
 class Booster {
  public:
-  Booster(const DeviceInfo& device, std::span<const TimedPass> passes) {
-    for (const TimedPass& timed : passes) {
-      const double best = timed.best_seconds();
-      const double weight = timed.trust() / std::sqrt(timed.options.size());
-      for (const auto& [pass, seconds] : timed.options) {
-        const Stages stages = outline(timed.geometry, pass);
-        const Workings workings = work_out(device, timed.geometry, pass, stages);
-        samples_.push_back({features_of(device, timed.geometry, pass, stages, workings),
-                            std::log(seconds / workings.estimate.seconds),
-                            weight / (1 + std::log(seconds / best) / lag_of_half_weight)});
-      }
-      pass_ends_.push_back(samples_.size());
+  Booster(std::span<const Rivals> groups, const Boosting& boosting) : boosting_(boosting) {
+    for (const Rivals& rivals : groups) {
+      samples_.insert(samples_.end(), rivals.begin(), rivals.end());
+      group_ends_.push_back(samples_.size());
     }
-    for (size_t i = 0; i < feature_count; ++i) columns_.push_back(column_of(samples_, i));
+    FFTUNE_EXPECTS(!samples_.empty());
+    for (size_t i = 0; i < samples_.front().features.size(); ++i) {
+      columns_.push_back(column_of(samples_, i));
+    }
   }
 
   CorrectionTree next_tree() {
@@ -125,16 +107,16 @@ class Booster {
   [[nodiscard]] std::vector<Pull> pulls_of_samples() const {
     const auto bounded = [](double x, double bound) { return std::clamp(x, -bound, bound); };
     std::vector<Pull> pulls;
-    for (const size_t end : pass_ends_) {
+    for (const size_t end : group_ends_) {
       const auto options = std::span(samples_).subspan(pulls.size(), end - pulls.size());
       Pull level;
       for (const Sample& each : options) {
         level += {each.weight * bounded(each.error, largest_level), each.weight};
       }
       for (const Sample& each : options) {
-        const double pull =
-            std::lerp(bounded(each.error, largest_pull),
-                      bounded(each.error - level.sum / level.weight, largest_pull), ranking_share);
+        const double pull = std::lerp(bounded(each.error, largest_pull),
+                                      bounded(each.error - level.sum / level.weight, largest_pull),
+                                      boosting_.ranking_share);
         pulls.push_back({each.weight * pull, each.weight});
       }
     }
@@ -145,8 +127,8 @@ class Booster {
                                          const std::vector<std::uint8_t>& leaves) {
     CorrectionTree::Question best{};
     double most = 0;
-    for (size_t draw = 0; draw < features_drawn; ++draw) {
-      const auto feature = static_cast<std::uint8_t>(random_() % feature_count);
+    for (size_t draw = 0; draw < boosting_.features_drawn; ++draw) {
+      const auto feature = static_cast<std::uint8_t>(random_() % columns_.size());
       const Column& column = columns_[feature];
       std::vector<std::array<Pull, bin_count>> histograms(CorrectionTree::leaf_count / 2);
       for (size_t i = 0; i < pulls.size(); ++i) histograms[leaves[i]][column.bins[i]] += pulls[i];
@@ -169,22 +151,21 @@ class Booster {
     return best;
   }
 
-  std::vector<Sample> samples_;
-  std::vector<size_t> pass_ends_;
+  Boosting boosting_;
+  std::vector<Sample> samples_;  ///< With the errors that the trees so far leave.
+  std::vector<size_t> group_ends_;
   std::vector<Column> columns_;
   std::mt19937 random_;  ///< Unseeded, so that the same timings give the same model.
 };
 
 }  // namespace
 
-DeviceInfo with_correction(DeviceInfo device, std::span<const TimedPass> passes) {
-  FFTUNE_EXPECTS(!passes.empty());
-  Booster booster(device, passes);
-  Correction correction;
-  std::generate_n(std::back_inserter(correction.trees), tree_count,
-                  [&] { return booster.next_tree(); });
-  device.costs.correction = std::make_shared<Correction>(std::move(correction));
-  return device;
+std::vector<CorrectionTree> boosted_trees(std::span<const Rivals> groups,
+                                          const Boosting& boosting) {
+  Booster booster(groups, boosting);
+  std::vector<CorrectionTree> trees;
+  std::generate_n(std::back_inserter(trees), boosting.trees, [&] { return booster.next_tree(); });
+  return trees;
 }
 
 }  // namespace fftune

@@ -14,10 +14,12 @@ namespace fftune {
 namespace {
 
 /// Seconds for a problem. The turns grow while they yield few timings, as with few compilers.
-constexpr double first_turn = 2.5;
+constexpr double first_turn = 3;
 constexpr double longest_turn = 15;
 constexpr double turn_growth = 1.3;
 constexpr int64_t timings_per_turn = 12;
+/// A problem that gains nothing from so many candidates has little more to teach.
+constexpr size_t survey_patience = 40;
 constexpr double survey_overtime = 20;
 constexpr int failures_in_a_row_allowed = 3;
 
@@ -91,7 +93,8 @@ class Calibration {
                              {.budget = std::clamp(left(), turn_ / 2, turn_),
                               .progress = go_on,
                               .load = options_.load,
-                              .overtime = survey_overtime});
+                              .overtime = survey_overtime,
+                              .patience = survey_patience});
     ++problems_;
   }
 

@@ -44,6 +44,10 @@ constexpr auto kinds = std::to_array<Kind>({
     {Reach::short_rows, Factors::small},
     {Reach::volumes, Factors::twos},
     {Reach::long_rows, Factors::prime},
+    {Reach::planes, Factors::small},
+    {Reach::short_rows, Factors::prime},
+    {Reach::volumes, Factors::small},
+    {Reach::long_rows, Factors::small},
 });
 
 /// Each side of a problem that is to run from memory is this many times the largest cache.
@@ -51,6 +55,8 @@ constexpr double caches_exceeded = 4;
 /// And takes no more than one part in this many of the memory.
 constexpr double memory_parts = 32;
 constexpr double longest_short_row = 128;
+/// A prime is convolved only if it is too long for one butterfly.
+constexpr double short_prime_scale = 8;
 
 class Designer {
  public:
@@ -64,12 +70,16 @@ class Designer {
     const double elements = side_bytes() / element;
     const double tile = device_.shared_per_block / element;
     switch (kind_.reach) {
-      case Reach::short_rows: drawn.lengths = {length(between(8, longest_short_row))}; break;
+      case Reach::short_rows: {
+        const double scale = kind_.factors == Factors::prime ? short_prime_scale : 1;
+        drawn.lengths = {length(scale * between(8, longest_short_row))};
+        break;
+      }
       case Reach::rows: drawn.lengths = {length(between(longest_short_row, tile / 2))}; break;
       case Reach::long_rows:
-        drawn.lengths = {length(between(tile, std::max(2 * tile, elements / 8)))};
+        drawn.lengths = {length(between(tile / 2, std::max(2 * tile, elements / 16)))};
         break;
-      case Reach::planes: drawn.lengths = sides(2, between(tile / 4, elements)); break;
+      case Reach::planes: drawn.lengths = sides(2, between(tile / 8, elements / 2)); break;
       default: drawn.lengths = sides(3, between(tile / 2, elements));
     }
     drawn.batch = std::max<int64_t>(1, std::llround(elements) / product(drawn.lengths));

@@ -14,17 +14,23 @@
 namespace fftune {
 namespace {
 
-constexpr size_t fewest_fitted_passes = 8;
-constexpr size_t fewest_held_out_passes = 3;
+constexpr size_t fewest_fitted = 8;
+constexpr size_t fewest_held_out = 3;
 constexpr size_t fewest_options = 3;
 /// These two keep a fit within a few seconds.
 constexpr size_t most_options = 128;
 constexpr size_t most_timings_read = 20000;
 
+bool is_held_out(const std::vector<int64_t>& lengths) {
+  std::string text;
+  for (const int64_t length : lengths) text += std::to_string(length) + " ";
+  return db::digest({text}).front() < '4';
+}
+
 bool is_held_out(const PassSlot& slot) {
-  std::string lengths;
-  for (const Factor& factor : slot.outline.factors) lengths += std::to_string(factor.length) + " ";
-  return db::digest({lengths}).front() < '4';
+  std::vector<int64_t> lengths;
+  for (const Factor& factor : slot.outline.factors) lengths.push_back(factor.length);
+  return is_held_out(lengths);
 }
 
 /// Evenly from the fastest to the slowest.
@@ -66,8 +72,10 @@ class EvidenceReader {
     // The model knows nothing of the arrays that a pipeline's steps read.
     if (problem.plain() == nullptr) return;
     const Ledger ledger(database_, device_, problem, origin);
-    const SearchSpace space(device_, timed_part(device_, problem, device_.memory_bytes),
-                            ledger.fastest(ledger.earlier_trials()),
+    const Computation timed = timed_part(device_, problem, device_.memory_bytes);
+    const std::vector<Recipe> recipes = ledger.fastest(ledger.earlier_trials());
+    add_chains(*timed.plain(), ledger, recipes);
+    const SearchSpace space(device_, timed, recipes,
                             {[&](const std::string& work) { return ledger.recall(work); }, {}});
     for (const Branch& branch : space.branches()) {
       for (const PassSlot* slot : branch.slots) {
@@ -77,6 +85,21 @@ class EvidenceReader {
         timings_read_ += passes.back().options.size();
       }
     }
+  }
+
+  void add_chains(const Problem& problem, const Ledger& ledger,
+                  const std::vector<Recipe>& recipes) {
+    TimedChains chains;
+    for (const Recipe& recipe : recipes) {
+      if (!asks_for_chain(recipe) || chains.options.size() == most_options) continue;
+      Schedule schedule = make_schedule(problem, recipe);
+      if (schedule.chains.size() != 1) continue;
+      chains.options.push_back({std::move(schedule), ledger.find(recipe)->seconds});
+    }
+    if (chains.options.size() < fewest_options) return;
+    timings_read_ += chains.options.size();
+    (is_held_out(problem.lengths) ? evidence_.held_out_chains : evidence_.fitted_chains)
+        .push_back(std::move(chains));
   }
 
   db::Database& database_;
@@ -89,7 +112,11 @@ class EvidenceReader {
 }  // namespace
 
 bool Evidence::suffices() const {
-  return fitted.size() >= fewest_fitted_passes && held_out.size() >= fewest_held_out_passes;
+  return fitted.size() >= fewest_fitted && held_out.size() >= fewest_held_out;
+}
+
+bool Evidence::suffices_for_chains() const {
+  return fitted_chains.size() >= fewest_fitted && held_out_chains.size() >= fewest_held_out;
 }
 
 Evidence read_evidence(db::Database& database, const DeviceInfo& device) {

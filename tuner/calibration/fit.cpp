@@ -8,7 +8,7 @@
 #include <numeric>
 
 #include "base/expects.hpp"
-#include "engine/planner/cost.hpp"
+#include "engine/planner/recipe_cost.hpp"
 
 namespace fftune {
 namespace {
@@ -33,16 +33,22 @@ constexpr int most_steps = 16;
 constexpr double least_progress = 1e-3;
 constexpr std::array dampings{0.003, 0.03, 0.3, 3.0};
 
+constexpr double usual_options = 30;
+
 double weight_of(const TimedPass& pass) {
-  constexpr double usual_options = 30;
   return std::sqrt(static_cast<double>(pass.options.size()) / usual_options) * pass.trust();
 }
 
+double weight_of(const TimedChains& chains) {
+  return std::sqrt(static_cast<double>(chains.options.size()) / usual_options);
+}
+
 /// They add up to 1.
-Numbers shares_of_options(const TimedPass& pass) {
-  const double best = pass.best_seconds();
+template <class Timed>
+Numbers shares_of_options(const Timed& timed) {
+  const double best = timed.best_seconds();
   Numbers shares;
-  for (const PassOption& option : pass.options) {
+  for (const auto& option : timed.options) {
     shares.push_back(1 / (1 + std::log(option.seconds / best) / half_weight_lag));
   }
   const double sum = std::reduce(shares.begin(), shares.end());
@@ -59,8 +65,39 @@ Numbers errors_of(const DeviceInfo& device, const TimedPass& pass) {
   return errors;
 }
 
+Numbers errors_of(const DeviceInfo& device, const TimedChains& chains) {
+  Numbers errors;
+  for (const auto& [schedule, seconds] : chains.options) {
+    errors.push_back(std::log(estimate_seconds(device, schedule) / seconds));
+  }
+  return errors;
+}
+
 double dot(const Numbers& a, const Numbers& b) {
   return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+template <class Timed>
+ModelScore score_on(const DeviceInfo& device, std::span<const Timed> timings) {
+  FFTUNE_EXPECTS(!timings.empty());
+  ModelScore total;
+  double weights = 0;
+  for (const Timed& timed : timings) {
+    const Numbers errors = errors_of(device, timed);
+    const Numbers shares = shares_of_options(timed);
+    const double mean = dot(errors, shares);
+    const double weight = weight_of(timed);
+    std::pair<double, double> favourite{INFINITY, 0};
+    for (size_t i = 0; i < errors.size(); ++i) {
+      total.error += weight * shares[i] * std::abs(errors[i]);
+      total.ranking += weight * shares[i] * std::abs(errors[i] - mean);
+      const double measured = std::log(timed.options[i].seconds);
+      favourite = std::min(favourite, {measured + errors[i], measured});
+    }
+    total.regret += weight * (favourite.second - std::log(timed.best_seconds()));
+    weights += weight;
+  }
+  return {total.error / weights, total.ranking / weights, total.regret / weights};
 }
 
 /// By Gauss's elimination, which needs no pivots on a positive definite matrix.
@@ -200,6 +237,10 @@ double TimedPass::best_seconds() const {
   return std::ranges::min_element(options, {}, &PassOption::seconds)->seconds;
 }
 
+double TimedChains::best_seconds() const {
+  return std::ranges::min_element(options, {}, &Option::seconds)->seconds;
+}
+
 double TimedPass::trust() const {
   return best_seconds() < launch_bound_seconds ? launch_bound_weight : 1;
 }
@@ -209,25 +250,11 @@ double ModelScore::loss() const {
 }
 
 ModelScore score_model(const DeviceInfo& device, std::span<const TimedPass> passes) {
-  FFTUNE_EXPECTS(!passes.empty());
-  ModelScore total;
-  double weights = 0;
-  for (const TimedPass& pass : passes) {
-    const Numbers errors = errors_of(device, pass);
-    const Numbers shares = shares_of_options(pass);
-    const double mean = dot(errors, shares);
-    const double weight = weight_of(pass);
-    std::pair<double, double> favourite{INFINITY, 0};
-    for (size_t i = 0; i < errors.size(); ++i) {
-      total.error += weight * shares[i] * std::abs(errors[i]);
-      total.ranking += weight * shares[i] * std::abs(errors[i] - mean);
-      const double measured = std::log(pass.options[i].seconds);
-      favourite = std::min(favourite, {measured + errors[i], measured});
-    }
-    total.regret += weight * (favourite.second - std::log(pass.best_seconds()));
-    weights += weight;
-  }
-  return {total.error / weights, total.ranking / weights, total.regret / weights};
+  return score_on(device, passes);
+}
+
+ModelScore score_model(const DeviceInfo& device, std::span<const TimedChains> problems) {
+  return score_on(device, problems);
 }
 
 DeviceInfo fit_model(const DeviceInfo& start, std::span<const TimedPass> passes,

@@ -19,6 +19,18 @@ struct TimedPass {
   [[nodiscard]] double trust() const;
 };
 
+/// The timed recipes of one problem that have one chain.
+struct TimedChains {
+  struct Option {
+    Schedule schedule;
+    double seconds;
+  };
+
+  std::vector<Option> options;
+
+  [[nodiscard]] double best_seconds() const;
+};
+
 struct ModelScore {
   double error = 0;    ///< The mean size of log(modelled / measured).
   double ranking = 0;  ///< The same, about the mean of each pass's options.
@@ -28,8 +40,9 @@ struct ModelScore {
   [[nodiscard]] double loss() const;
 };
 
-/// There must be at least one pass.
+/// There must be at least one pass or problem.
 ModelScore score_model(const DeviceInfo& device, std::span<const TimedPass> passes);
+ModelScore score_model(const DeviceInfo& device, std::span<const TimedChains> problems);
 
 using IsFree = std::function<bool(const ModelParameter&)>;
 
