@@ -92,8 +92,8 @@ void map_stretch(const Geometry& geometry, const Pass& pass, std::span<MappedSta
     if (geometry.returns() && stage.turns() && !opens && !closes) order_by_array(geometry, stage);
     const bool inner = !(starts_pass && opens) && stage.exchange_bytes > 0;
     if (pass.interleave && inner) {
-      std::ranges::stable_partition(stage.order,
-                                    [&](int index) { return digits[index].axis == axes; });
+      std::stable_partition(stage.order.begin(), stage.order.end(),
+                            [&](int index) { return digits[index].axis == axes; });
     }
   }
 }
