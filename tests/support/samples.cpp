@@ -37,6 +37,8 @@ std::vector<PassSample> every_kind_of_pass(const DeviceInfo& device) {
   knobs.prefetch = device.prefetches;
   knobs.early_launch = device.launches_early;
   knobs.resident = device.caps_registers ? 2 : 0;
+  Pass interleaved = staged(one({0, 61, rader, {6, 10}}, 4, 40));
+  interleaved.interleave = true;
   const auto sample = [](const char* kind, const char* token, Recipe recipe) {
     return PassSample{kind, parse_problem(token), std::move(recipe)};
   };
@@ -45,6 +47,7 @@ std::vector<PassSample> every_kind_of_pass(const DeviceInfo& device) {
       sample("knobs", "c2c:f64:360:b7:inverse", {{knobs}}),
       sample("staged f16", "c2c:f16:17:b70", {{staged(one({0, 17, direct, {17}}, 64, 64))}}),
       sample("rader", "c2c:f32:61:b9:inplace", {{staged(one({0, 61, rader, {6, 10}}, 4, 40))}}),
+      sample("interleaved rader", "c2c:f32:61:b9", {{interleaved}}),
       sample("bluestein", "c2c:f64:83:b5", {{one({0, 83, bluestein, {12, 14}}, 3, 42)}}),
       sample("real bluestein", "r2c:f32:94:b5", {{one({0, 94, bluestein, {3, 47}}, 3, 141)}}),
       sample("bluestein to reals", "c2r:f64:80:b5:inplace",

@@ -77,6 +77,9 @@ TEST_F(SimulatedCard, IsLearntAndAnotherDatabaseGetsTheSamePlansFromAnExportOrAS
   EXPECT_TRUE(adoption.adopted);
   EXPECT_EQ(sharing::find_fault(adoption.record), std::nullopt);
   EXPECT_LT(excess_of_plans(), 0.04);
+  const DeviceInfo fitted = calibrated(described).device;
+  EXPECT_NEAR(fitted.register_appetite, truth.register_appetite, 0.25);
+  EXPECT_NEAR(fitted.f64_cost, truth.f64_cost, 0.5);
 
   const auto learnt = untuned_plans();
   ASSERT_EQ(run_fftune({"db", "export", sandbox / "export.json"}).status, 0);

@@ -26,6 +26,15 @@ bool is_calibrated(const ModelParameter& parameter) {
   return !parameter.name.ends_with("_instructions") && parameter.name != "cached_share";
 }
 
+/// A fit cannot leave some wrong values. The appetite for registers acts in steps, and the cost of
+/// f64 acts only once it exceeds that of the other instructions.
+DeviceInfo with_neutral_rates(DeviceInfo device) {
+  const DeviceInfo neutral;
+  device.register_appetite = neutral.register_appetite;
+  device.f64_cost = std::max(device.f64_cost, neutral.f64_cost);
+  return device;
+}
+
 db::Provenance model_provenance(const DeviceInfo& device) {
   db::Provenance here = provenance_here(device);
   here.version = model_version();
@@ -54,7 +63,8 @@ DeviceInfo best_fit(db::Database& database, const DeviceInfo& device, const Devi
   const auto better = [](const DeviceInfo& a, const DeviceInfo& b, const auto& passes) {
     return score_model(a, passes).loss() <= score_model(b, passes).loss() ? a : b;
   };
-  const DeviceInfo formula = better(first, second, evidence.fitted);
+  const DeviceInfo third = fit_model(with_neutral_rates(fresh), evidence.fitted, is_calibrated);
+  const DeviceInfo formula = better(better(first, second, evidence.fitted), third, evidence.fitted);
   DeviceInfo corrected =
       better(formula, with_correction(formula, evidence.fitted), evidence.held_out);
   if (!corrected.costs.correction || !evidence.suffices_for_chains()) return corrected;

@@ -13,8 +13,9 @@ struct Adoption {
   bool adopted;
 };
 
-/// The better of two fits: from the device's present model, and from `fresh`. It has each
-/// correction that helps on what was held out. The evidence must suffice.
+/// The best of three fits: from the device's present model, from `fresh`, and from that with
+/// neutral rates. It has each correction that helps on what was held out. The evidence must
+/// suffice.
 DeviceInfo best_fit(db::Database& database, const DeviceInfo& device, const DeviceInfo& fresh,
                     const Evidence& evidence);
 

@@ -19,7 +19,7 @@ constexpr double longest_turn = 15;
 constexpr double turn_growth = 1.3;
 constexpr int64_t timings_per_turn = 12;
 /// A problem that gains nothing from so many candidates has little more to teach.
-constexpr size_t survey_patience = 40;
+constexpr size_t survey_patience = 120;
 constexpr double survey_overtime = 20;
 constexpr int failures_in_a_row_allowed = 3;
 
