@@ -10,6 +10,7 @@
 #include "engine/problem/integers.hpp"
 #include "engine/problem/token.hpp"
 #include "tests/support/features.hpp"
+#include "tests/support/sandbox.hpp"
 
 namespace fftune::test {
 namespace {
