@@ -9,7 +9,7 @@
 #include <cmath>
 
 #include "engine/codegen/butterfly.hpp"
-#include "engine/planner/cost_correction.hpp"
+#include "engine/planner/cost_features.hpp"
 #include "engine/problem/integers.hpp"
 #include "engine/recipe/rules.hpp"
 #include "engine/recipe/schedule.hpp"
@@ -343,13 +343,8 @@ Workings work_out(const DeviceInfo& device, const Geometry& geometry, const Pass
 }
 
 Estimate estimate(const DeviceInfo& device, const Geometry& geometry, const Pass& pass) {
-  const Stages stages = outline(geometry, pass);
-  Workings workings = work_out(device, geometry, pass, stages);
-  if (const auto& correction = device.costs.correction) {
-    workings.estimate.seconds *=
-        correction->factor(features_of(device, geometry, pass, stages, workings));
-  }
-  return workings.estimate;
+  if (device.costs.correction) return assess(device, geometry, pass).estimate;
+  return work_out(device, geometry, pass, outline(geometry, pass)).estimate;
 }
 
 }  // namespace fftune

@@ -18,19 +18,7 @@ constexpr double crowding_by_slab = 0.7;
 
 }  // namespace
 
-LinkEstimate estimate_link(const DeviceInfo& device, const Geometry& geometry, const Pass& pass) {
-  const Stages stages = outline(geometry, pass);
-  const Workings workings = work_out(device, geometry, pass, stages);
-  LinkEstimate link{workings.estimate, features_of(device, geometry, pass, stages, workings)};
-  if (const auto& correction = device.costs.correction) {
-    const double factor = correction->factor(link.features);
-    link.estimate.seconds *= factor;
-    link.estimate.demand.handicap *= factor;
-  }
-  return link;
-}
-
-ChainWorkings work_out_chain(const DeviceInfo& device, std::span<const LinkEstimate> links,
+ChainWorkings work_out_chain(const DeviceInfo& device, std::span<const Assessment> links,
                              const CacheUse& use) {
   ChainFeatures features{};
   double traffic = 0;
@@ -40,7 +28,7 @@ ChainWorkings work_out_chain(const DeviceInfo& device, std::span<const LinkEstim
   double floor = 0;
   double separate = 0;
   int resident = links.front().estimate.resident;
-  for (const LinkEstimate& link : links) {
+  for (const Assessment& link : links) {
     const Demand& demand = link.estimate.demand;
     traffic += demand.traffic.in + demand.traffic.out;
     core += demand.core;
@@ -71,7 +59,7 @@ ChainWorkings work_out_chain(const DeviceInfo& device, std::span<const LinkEstim
                  return static_cast<float>(value);
                }).out;
   for (size_t i = 0; i < feature_count; ++i) {
-    const auto of = [i](const LinkEstimate& link) { return link.features.at(i); };
+    const auto of = [i](const Assessment& link) { return link.features.at(i); };
     const auto [least, most] = std::ranges::minmax_element(links, {}, of);
     *next++ = of(*least);
     *next++ = of(*most);
@@ -81,10 +69,10 @@ ChainWorkings work_out_chain(const DeviceInfo& device, std::span<const LinkEstim
 
 ChainWorkings work_out_chain(const DeviceInfo& device, const Schedule& schedule,
                              const Chain& chain) {
-  std::vector<LinkEstimate> links;
+  std::vector<Assessment> links;
   for (size_t i = 0; i < chain.members.size(); ++i) {
     const Kernel& kernel = schedule.passes[chain.first + i].kernel;
-    links.push_back(estimate_link(device, kernel.geometry, kernel.pass));
+    links.push_back(assess(device, kernel.geometry, kernel.pass));
   }
   const double slab = static_cast<double>(chain.slab_bytes) /
                       static_cast<double>(std::max<int64_t>(1, device.l2_bytes));

@@ -8,14 +8,6 @@
 
 namespace fftune {
 
-/// A pass as it would be in a launch of its own.
-struct LinkEstimate {
-  Estimate estimate;
-  Features features;
-};
-
-LinkEstimate estimate_link(const DeviceInfo& device, const Geometry& geometry, const Pass& pass);
-
 /// What a chain asks of the L2 cache, in parts of it.
 struct CacheUse {
   double slab;
@@ -33,7 +25,7 @@ struct ChainWorkings {
   ChainFeatures features;
 };
 
-ChainWorkings work_out_chain(const DeviceInfo& device, std::span<const LinkEstimate> links,
+ChainWorkings work_out_chain(const DeviceInfo& device, std::span<const Assessment> links,
                              const CacheUse& use);
 ChainWorkings work_out_chain(const DeviceInfo& device, const Schedule& schedule,
                              const Chain& chain);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "engine/planner/cost_correction.hpp"
 #include "engine/problem/integers.hpp"
 
 namespace fftune {
@@ -59,8 +60,6 @@ Features as_features(Number... numbers) {
   return {static_cast<float>(numbers)...};
 }
 
-}  // namespace
-
 Features features_of(const DeviceInfo& device, const Geometry& geometry, const Pass& pass,
                      const Stages& stages, const Workings& workings) {
   const Workings& w = workings;
@@ -101,6 +100,20 @@ Features features_of(const DeviceInfo& device, const Geometry& geometry, const P
       pass.factors.size(), factors.raders, factors.convolutions, factors.twos_only,
       factors.least_radix, factors.most_radix, pass.factors.front().radices.front(),
       pass.factors.back().radices.back(), pass.interleave);
+}
+
+}  // namespace
+
+Assessment assess(const DeviceInfo& device, const Geometry& geometry, const Pass& pass) {
+  const Stages stages = outline(geometry, pass);
+  const Workings workings = work_out(device, geometry, pass, stages);
+  Assessment assessed{workings.estimate, features_of(device, geometry, pass, stages, workings)};
+  if (const auto& correction = device.costs.correction) {
+    const double factor = correction->factor(assessed.features);
+    assessed.estimate.seconds *= factor;
+    assessed.estimate.demand.handicap *= factor;
+  }
+  return assessed;
 }
 
 }  // namespace fftune

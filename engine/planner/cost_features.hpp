@@ -11,7 +11,12 @@ namespace fftune {
 inline constexpr size_t feature_count = 65;
 using Features = std::array<float, feature_count>;
 
-Features features_of(const DeviceInfo& device, const Geometry& geometry, const Pass& pass,
-                     const Stages& stages, const Workings& workings);
+/// A pass as it would be in a launch of its own, with the device's correction if it has one.
+struct Assessment {
+  Estimate estimate;
+  Features features;
+};
+
+Assessment assess(const DeviceInfo& device, const Geometry& geometry, const Pass& pass);
 
 }  // namespace fftune

@@ -306,7 +306,7 @@ Recipe default_recipe(const DeviceInfo& device, const Task& task, size_t work_li
     ways = refined_ways(device, task, work_limit, bounded);
   }
   const Recipe& separate = ways.front().recipe;
-  return ranking.chains ? default_chain(device, task, ways, separate).value_or(separate) : separate;
+  return ranking.chains ? default_chain(device, task, ways).value_or(separate) : separate;
 }
 
 }  // namespace fftune

@@ -42,19 +42,19 @@ std::vector<Recipe> chains_of(const DeviceInfo& device, const Decomposition& way
 }  // namespace
 
 std::optional<Recipe> default_chain(const DeviceInfo& device, const Task& task,
-                                    std::span<const Decomposition> ways, const Recipe& separate) {
+                                    std::span<const Decomposition> ways) {
   const auto& correction = device.costs.correction;
   if (!device.chains_passes || !correction || correction->chain_trees.empty()) return {};
-  const int64_t work_bytes = make_schedule(task, separate).work_bytes;
+  const Decomposition& separate = ways.front();
   const auto could_pay = [&](const Recipe& recipe) {
     return !check_decomposition(task, recipe) &&
            chains_could_pay(device, recipe, make_schedule(task, recipe).chains);
   };
   std::optional<Recipe> best;
-  double least = (1 - least_gain_of_chain) * estimate_seconds(device, task, separate);
+  double least = (1 - least_gain_of_chain) * estimate_seconds(device, task, separate.recipe);
   size_t linked = 0;
   for (const Decomposition& way : ways) {
-    if (way.schedule.work_bytes > 0 && work_bytes == 0) continue;
+    if (way.schedule.work_bytes > 0 && separate.schedule.work_bytes == 0) continue;
     const std::optional<Stretch> stretch = best_stretch(device, way.recipe, could_pay);
     if (!stretch) continue;
     for (Recipe& recipe : chains_of(device, way, *stretch)) {

@@ -7,10 +7,9 @@
 
 namespace fftune {
 
-/// The chain that the model likes best, if it is clearly faster than the recipe `separate`. It
-/// needs nothing but its counters, unless that recipe has a work area too. `ways` has the fastest
-/// first.
+/// The chain that the model likes best, if it is clearly faster than the first of `ways`,
+/// which is the fastest. It needs nothing but its counters, unless that way has a work area too.
 std::optional<Recipe> default_chain(const DeviceInfo& device, const Task& task,
-                                    std::span<const Decomposition> ways, const Recipe& separate);
+                                    std::span<const Decomposition> ways);
 
 }  // namespace fftune

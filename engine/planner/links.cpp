@@ -36,7 +36,7 @@ std::optional<Pass> best_link(const DeviceInfo& device, const LinkShapes& link, 
   for (const Pass& shape : link.shapes) {
     Pass pass = as_link(shape, device, blocks, trails);
     if (check_pass(device, link.geometry, pass)) continue;
-    LinkEstimate guess = estimate_link(device, link.geometry, pass);
+    Assessment guess = assess(device, link.geometry, pass);
     if (guess.estimate.resident < blocks.resident) continue;
     guess.estimate.resident = blocks.resident;
     const double seconds =

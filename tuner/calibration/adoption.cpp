@@ -27,9 +27,13 @@ bool is_calibrated(const ModelParameter& parameter) {
 }
 
 /// A fit cannot leave some wrong values. The appetite for registers acts in steps, and the cost of
-/// f64 acts only once it exceeds that of the other instructions.
-DeviceInfo with_neutral_rates(DeviceInfo device) {
+/// f64 acts only once it exceeds that of the other instructions. Nothing if they are neutral.
+std::optional<DeviceInfo> with_neutral_rates(DeviceInfo device) {
   const DeviceInfo neutral;
+  if (device.register_appetite == neutral.register_appetite &&
+      device.f64_cost >= neutral.f64_cost) {
+    return {};
+  }
   device.register_appetite = neutral.register_appetite;
   device.f64_cost = std::max(device.f64_cost, neutral.f64_cost);
   return device;
@@ -58,13 +62,16 @@ ModelScore held_out_score(const DeviceInfo& device, const Evidence& evidence) {
 DeviceInfo best_fit(db::Database& database, const DeviceInfo& device, const DeviceInfo& fresh,
                     const Evidence& evidence) {
   const DeviceInfo present = with_first_model(device, known_models(database, device)).device;
-  const DeviceInfo first = fit_model(present, evidence.fitted, is_calibrated);
-  const DeviceInfo second = fit_model(fresh, evidence.fitted, is_calibrated);
   const auto better = [](const DeviceInfo& a, const DeviceInfo& b, const auto& passes) {
     return score_model(a, passes).loss() <= score_model(b, passes).loss() ? a : b;
   };
-  const DeviceInfo third = fit_model(with_neutral_rates(fresh), evidence.fitted, is_calibrated);
-  const DeviceInfo formula = better(better(first, second, evidence.fitted), third, evidence.fitted);
+  const auto fit_from = [&](const DeviceInfo& start) {
+    return fit_model(start, evidence.fitted, is_calibrated);
+  };
+  DeviceInfo formula = better(fit_from(present), fit_from(fresh), evidence.fitted);
+  if (const std::optional<DeviceInfo> neutral = with_neutral_rates(fresh)) {
+    formula = better(formula, fit_from(*neutral), evidence.fitted);
+  }
   DeviceInfo corrected =
       better(formula, with_correction(formula, evidence.fitted), evidence.held_out);
   if (!corrected.costs.correction || !evidence.suffices_for_chains()) return corrected;

@@ -24,11 +24,9 @@ Rivals rivals_of(const DeviceInfo& device, const TimedPass& timed) {
   const double best = timed.best_seconds();
   Rivals rivals;
   for (const auto& [pass, seconds] : timed.options) {
-    const Stages stages = outline(timed.geometry, pass);
-    const Workings workings = work_out(device, timed.geometry, pass, stages);
-    const Features features = features_of(device, timed.geometry, pass, stages, workings);
+    const auto [formula, features] = assess(device, timed.geometry, pass);
     rivals.push_back({{features.begin(), features.end()},
-                      std::log(seconds / workings.estimate.seconds),
+                      std::log(seconds / formula.seconds),
                       timed.trust() * weight_among(timed.options.size(), seconds, best)});
   }
   return rivals;
@@ -57,6 +55,7 @@ std::vector<CorrectionTree> trees_for(const DeviceInfo& device, std::span<const 
 }  // namespace
 
 DeviceInfo with_correction(DeviceInfo device, std::span<const TimedPass> passes) {
+  device.costs.correction = nullptr;
   device.costs.correction =
       std::make_shared<Correction>(Correction{trees_for(device, passes, boosting_of_passes)});
   return device;
