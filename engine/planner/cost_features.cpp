@@ -108,7 +108,10 @@ Assessment assess(const DeviceInfo& device, const Geometry& geometry, const Pass
   const Stages stages = outline(geometry, pass);
   const Workings workings = work_out(device, geometry, pass, stages);
   Assessment assessed{workings.estimate, features_of(device, geometry, pass, stages, workings)};
-  if (const auto& correction = device.costs.correction) {
+  // Timings of a pass that moves its data in less than a launch are mostly the host's noise, so a
+  // correction knows nothing of such passes.
+  const bool brief = workings.estimate.floor < device.costs.launch_microseconds * 1e-6;
+  if (const auto& correction = device.costs.correction; correction && !brief) {
     const double factor = correction->factor(assessed.features);
     assessed.estimate.seconds *= factor;
     assessed.estimate.demand.handicap *= factor;
