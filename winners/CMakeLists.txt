@@ -1,5 +1,5 @@
 # The exports in this folder become lib/fftune/shipped.db, which every plan consults.
-set(exports ${CMAKE_CURRENT_SOURCE_DIR}/nvidia-h200.json)
+file(GLOB exports CONFIGURE_DEPENDS *.json)
 set(merged ${CMAKE_CURRENT_BINARY_DIR}/merged.db)
 set(fftune ${CMAKE_COMMAND} -E env FFTUNE_DB=${merged} FFTUNE_SYSTEM_DB= FFTUNE_SHIPPED=0
   $<TARGET_FILE:fftune_cli>)

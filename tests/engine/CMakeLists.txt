@@ -8,6 +8,8 @@ fftune_test(engine
   random_recipes_test.cpp
   recipe_test.cpp
   scale_models_test.cpp
+  shipped.cpp
+  shipped_models_test.cpp
   tables_test.cpp
   transforms_test.cpp
   winners_test.cpp)

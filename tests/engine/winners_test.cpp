@@ -1,15 +1,14 @@
 // The shipped winners obey the rules, compute their problems, and stay as fast as they were.
 #include <gmock/gmock.h>
 
+#include <filesystem>
 #include <fstream>
-#include <sstream>
 
-#include "db/database.hpp"
-#include "engine/backend/architectures.hpp"
-#include "engine/backend/installation.hpp"
 #include "engine/backend/registry.hpp"
+#include "engine/catalog/stored_model.hpp"
 #include "engine/plan/binaries.hpp"
 #include "engine/recipe/rules.hpp"
+#include "tests/engine/shipped.hpp"
 #include "tests/support/cases.hpp"
 #include "tests/support/sandbox.hpp"
 
@@ -20,26 +19,26 @@ constexpr int winner_parts = 4;
 
 std::vector<Case> shipped_winners() {
   std::vector<Case> winners;
-  db::Database shipped(private_directory() / "shipped.db", db::Access::immutable);
-  shipped.for_each_problem([&](const std::vector<db::Result>& results) {
-    for (const db::Result& result : results) {
-      // A device's key is BACKEND:ARCH:NAME:MULTIPROCESSORS.
-      const size_t arch = result.device.find(':') + 1;
-      DeviceInfo device =
-          typical_device(result.device.substr(arch, result.device.find(':', arch) - arch));
-      device.multiprocessors = std::stoi(result.device.substr(result.device.rfind(':') + 1));
-      add_architecture_facts(device);
-      winners.push_back({device, parse_problem(result.problem), parse_recipe(result.recipe)});
-    }
-  });
+  for (const db::Result& result : shipped_results()) {
+    if (result.problem == model_key) continue;
+    winners.push_back(
+        {card_of(result), parse_problem(result.problem), parse_recipe(result.recipe)});
+  }
   return winners;
 }
 
+// An export has a result on every line but its first and last.
+TEST(ShippedWinners, AreAllThatTheExportsHold) {
+  int64_t exported = 0;
+  for (const auto& file : std::filesystem::directory_iterator(FFTUNE_SOURCE_DIRECTORY "/winners")) {
+    if (file.path().extension() != ".json") continue;
+    exported += std::ranges::count(read_file(file.path()), '\n') - 2;
+  }
+  EXPECT_EQ(std::ssize(shipped_results()), exported);
+}
+
 TEST(ShippedWinners, ObeyEveryRuleOnTheirDevice) {
-  const std::vector<Case> winners = shipped_winners();
-  const std::string exported = read_file(FFTUNE_SOURCE_DIRECTORY "/winners/nvidia-h200.json");
-  EXPECT_EQ(std::ssize(winners), std::ranges::count(exported, '\n') - 2);
-  for (const Case& winner : winners) {
+  for (const Case& winner : shipped_winners()) {
     ASSERT_EQ(check_recipe(winner.device, winner.problem, winner.recipe), std::nullopt)
         << winner.text();
     EXPECT_EQ(make_program(winner.device, winner.problem, winner.recipe).chunks.size(), 1);
@@ -108,7 +107,9 @@ TEST_P(EachShippedWinner, StaysWithinItsBudget) {
       const Budget now{kernel.bank_conflicts, kernel.source.shared_bytes,
                        binary.resources.registers, binary.resources.scratch_bytes,
                        static_cast<int>(binary.code.size())};
-      const std::string key = to_token(winner.problem) + "/" + std::to_string(pass + 1);
+      std::string key =
+          fmt::format("{}/{}/{}", winner.device.name, to_token(winner.problem), pass + 1);
+      std::ranges::replace(key, ' ', '-');
       if (renewed != nullptr) {
         std::ofstream(renewed, std::ios::app)
             << fmt::format("{} {:.2f} {} {} {} {}\n", key, now.bank_conflicts, now.shared_bytes,
