@@ -3,7 +3,8 @@
 
 Times what an unmodified program waits for when it makes plans, on cuFFT and under `fftune run`.
 It needs an NVIDIA GPU, and PyTorch for the cases `lengths` and `clips`. Each measurement is a
-process of its own, and fftune starts each case with no winners and an empty kernel cache.
+process of its own, and fftune starts each case with the shipped models, no winners and an empty
+kernel cache.
 """
 import ctypes
 import json
@@ -25,6 +26,7 @@ TYPES = {"c2c:f32": 0x29, "r2c:f32": 0x2A, "c2r:f32": 0x2C,
 SLOW_TO_PLAN = ["c2r:f32:18911:b3", "c2c:f64:1000003:b1", "c2c:f32:100000007:b1",
                 "c2c:f64:268435457:b1"]
 TUNED = ["r2c:f32:1200:b4000", "c2r:f32:300x300:b50", "c2c:f32:131072:b16"]
+MODELS = sorted(str(file) for file in (Path(__file__).parent / "../winners").glob("*-model.json"))
 
 Figures = dict[str, float]
 
@@ -110,6 +112,7 @@ def compare(build: Path, label: str, measure: Callable[[list[str]], Figures],
             return subprocess.run(command, env=os.environ | settings, text=True,
                                   capture_output=True, check=False)
 
+        run(fftune, "db", "import", *MODELS).check_returncode()
         if tune:
             run(fftune, "tune", "--budget", "2", *tokens).check_returncode()
         for library in ("cuFFT", "fftune"):
