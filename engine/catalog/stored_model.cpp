@@ -16,11 +16,14 @@ constexpr size_t models_kept = 16;
 }  // namespace
 
 std::vector<StoredModel> usable_models(std::vector<db::Result> records) {
+  // Parsing takes longer than a whole lookup, and a busy database is read again for every plan.
+  static auto* const parsed = new LruCache<Model>(models_kept);
   std::vector<StoredModel> usable;
   for (db::Result& record : records) {
     const std::string id = record.id();
     try {
-      Model model = parse_model(record.recipe);
+      Model model =
+          *parsed->get(id, [&] { return std::make_shared<Model>(parse_model(record.recipe)); });
       usable.push_back({std::move(record), id, std::move(model)});
     } catch (const Error& error) {
       FFTUNE_LOG(tuning, "passed over model {}: {}", id, error.what());

@@ -1,6 +1,8 @@
 // The shipped models reach their cards, and give defaults that are valid, small and right.
 #include <gmock/gmock.h>
 
+#include "db/database.hpp"
+#include "db/paths.hpp"
 #include "engine/catalog/choice.hpp"
 #include "engine/catalog/stored_model.hpp"
 #include "engine/pipeline/planning.hpp"
@@ -41,6 +43,11 @@ TEST_P(ShippedModel, ChoosesForItsCardUnlessShippedResultsAreTurnedOff) {
   EXPECT_EQ(choice.recipe, planning::default_recipe(card_, problem, no_limit));
   const Variable off("FFTUNE_SHIPPED", "0");
   EXPECT_NE(choose_recipe(described_, problem).recipe, choice.recipe);
+}
+
+TEST_P(ShippedModel, IsNotParsedAgainWhenADatabaseChanges) {
+  db::Database(db::database_path(), db::Access::create).add(shipped_results().front());
+  EXPECT_EQ(calibrated(described_).device.costs.correction, card_.costs.correction);
 }
 
 TEST_P(ShippedModel, GivesValidDefaultsThatCompileQuickly) {
