@@ -24,6 +24,8 @@ constexpr size_t choices_kept = 256;
 constexpr int waves_to_fill = 4;
 /// The model is trusted with differences above this.
 constexpr double model_margin = 1.2;
+/// The same for a recipe that no timing on this card speaks for.
+constexpr double card_margin = 1.05;
 /// Data this many times larger or smaller than a winner's shares little with it.
 constexpr double far_size_ratio = 16;
 
@@ -151,13 +153,13 @@ bool suits_batch(const DeviceInfo& device, const Computation& problem, const Cho
 }
 
 /// The model misses what made a recipe win on another card. So it may count the recipe slower than
-/// the default by as much as that was measured to be faster there, and by no more.
+/// the default by as much as that was measured to be faster there, within its own usual error.
 bool suits_card(const DeviceInfo& device, const Computation& problem, const Choice& choice,
                 size_t work_limit) {
   const double gain =
       static_cast<double>(choice.result->default_ns) / static_cast<double>(choice.result->time_ns);
   return rivals_default(device, problem, choice.recipe, work_limit,
-                        std::clamp(gain, 1.0, model_margin));
+                        std::clamp(gain, 1.0, card_margin));
 }
 
 /// From the winners of the device with that key, for the problem itself or its nearest.

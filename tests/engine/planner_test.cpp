@@ -170,6 +170,16 @@ TEST_F(Choosing, UsersOfAnH200StartTuned) {
   EXPECT_EQ(choose("c2c:f32:128x128x128").first, Source::untuned) << "measured to be faster";
 }
 
+TEST_F(Choosing, UsersOfAnH100StartTunedAndBorrowWhatOnlyTheH200Has) {
+  device_ = typical_device("sm_90");
+  device_.name = "NVIDIA H100 80GB HBM3";
+  const Variable shipped("FFTUNE_SHIPPED", std::nullopt);
+  EXPECT_EQ(choose("c2c:f32:4096:b16384").first, Source::tuned);
+  const Choice borrowed = choose_recipe(device_, parse_problem("c2c:f32:512:b131072"));
+  ASSERT_TRUE(borrowed.result);
+  EXPECT_EQ(borrowed.result->device, "cuda:sm_90:NVIDIA H200:132");
+}
+
 TEST_F(Choosing, BorrowsFromItsArchitectureAsFarAsTheModelAndTheMeasuredGainAllow) {
   const Problem problem = parse_problem("c2c:f32:1000:b50000");
   const Recipe usual = planning::default_recipe(device_, problem, no_limit);
@@ -188,10 +198,10 @@ TEST_F(Choosing, BorrowsFromItsArchitectureAsFarAsTheModelAndTheMeasuredGainAllo
     return choice.source;
   };
   const std::string sibling = "hip:gfx90a:AMD Instinct MI250X:110";
-  EXPECT_EQ(chosen_with(1.05, 1.15, sibling), Source::nearest);
-  EXPECT_EQ(chosen_with(1.05, 1.01, sibling), Source::untuned);
-  EXPECT_EQ(chosen_with(1.3, 3, sibling), Source::untuned);
-  EXPECT_EQ(chosen_with(1.05, 1.15, "hip:gfx90:AMD GPU:104"), Source::untuned);
+  EXPECT_EQ(chosen_with(1.02, 1.15, sibling), Source::nearest);
+  EXPECT_EQ(chosen_with(1.02, 1.01, sibling), Source::untuned);
+  EXPECT_EQ(chosen_with(1.06, 3, sibling), Source::untuned);
+  EXPECT_EQ(chosen_with(1.02, 1.15, "hip:gfx90:AMD GPU:104"), Source::untuned);
 }
 
 TEST_F(Choosing, NeverUsesAnInvalidRecipeOrAnotherArchitectures) {

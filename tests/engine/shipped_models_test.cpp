@@ -100,7 +100,24 @@ TEST_P(ShippedModel, GivesDefaultsThatAreRight) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Cards, ShippedModel, testing::Values("H200"),
+// On an H100 that winner took 487 us, and the default 396.
+TEST(ShippedWinners, OfTheH200AreNotLentToAnH100ThatTheyWouldSlow) {
+  const Sandbox sandbox;
+  const std::string token = "c2c:f32:32768:b2048";
+  DeviceInfo h100;
+  db::Database database(db::database_path(), db::Access::create);
+  for (const db::Result& result : shipped_results()) {
+    const bool own = result.device.find("H100") != std::string::npos;
+    if (own) h100 = card_of(result);
+    if (result.problem == (own ? model_key : token)) database.add(result);
+  }
+  h100.l2_bytes = 50 << 20;
+  const Choice choice = choose_recipe(h100, parse_problem(token));
+  EXPECT_EQ(choice.source, Source::untuned);
+  EXPECT_THAT(choice.passed_over, testing::Contains(testing::HasSubstr("faster here")));
+}
+
+INSTANTIATE_TEST_SUITE_P(Cards, ShippedModel, testing::Values("H100", "H200"),
                          [](const auto& card) { return card.param; });
 
 }  // namespace
