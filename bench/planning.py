@@ -115,6 +115,7 @@ def compare(build: Path, label: str, measure: Callable[[list[str]], Figures],
         run(fftune, "db", "import", *MODELS).check_returncode()
         if tune:
             run(fftune, "tune", "--budget", "2", *tokens).check_returncode()
+        time.sleep(3)  # Every plan reads a database again that has changed in the last two seconds.
         for library in ("cuFFT", "fftune"):
             wrapper = [fftune, "run", "--"] if library == "fftune" else []
             done = run(*wrapper, sys.executable, __file__, "--measure", measure.__name__, *tokens)
